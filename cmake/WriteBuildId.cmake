@@ -1,0 +1,10 @@
+# Writes OUTPUT, a C file that names this build by a hash of SALT and every file under SOURCE_DIR.
+file(GLOB_RECURSE sources ${SOURCE_DIR}/*)
+set(hashes ${SALT})
+foreach(source IN LISTS sources)
+  file(SHA256 ${source} hash)
+  string(APPEND hashes ${hash})
+endforeach()
+string(SHA256 id "${hashes}")
+string(SUBSTRING ${id} 0 16 id)
+file(CONFIGURE OUTPUT ${OUTPUT} CONTENT "const char tf_build_id[] = \"${VERSION}+${id}\";\n")

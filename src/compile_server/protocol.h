@@ -1,0 +1,20 @@
+/* The requests that the compile server answers. Each is a blob, and so is its reply. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "util/blob.h"
+
+enum tf_request {
+   TF_REQUEST_LOWER_KERNEL,
+   TF_REQUEST_SPECIALIZE_KERNEL,
+   TF_REQUEST_COUNT,
+};
+
+/* Runs in the server. mem_ctx is a ralloc context that is freed after the reply. Diagnostics are
+ * appended to *log, a ralloc string. */
+typedef bool tf_request_handler(void *mem_ctx, struct blob_reader *request, struct blob *reply,
+                                char **log);
+
+tf_request_handler tf_serve_lower_kernel;
+tf_request_handler tf_serve_specialize_kernel;

@@ -1,0 +1,85 @@
+/* One kernel lowered to NIR for one device, and how to feed it. The NIR stays serialised: only the
+ * compile server and the drivers open it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "compiler/module.h"
+#include "compiler/target.h"
+
+enum tf_input_kind {
+   /* A value's bytes, a buffer's 64-bit address, or the 32-bit offset of local memory. */
+   TF_INPUT_ARGUMENT,
+   TF_INPUT_IMAGE_FORMAT,  /* The cl_image_format of an image argument. */
+   TF_INPUT_WORK_DIM,      /* uint32_t */
+   TF_INPUT_GLOBAL_OFFSET, /* uint64_t[3] */
+   TF_INPUT_GLOBAL_SIZE,   /* uint64_t[3] */
+   TF_INPUT_GROUP_COUNT,   /* uint64_t[3], of the whole range. */
+   TF_INPUT_BASE_GROUP,    /* uint64_t[3], added to the driver's group ids. */
+   TF_INPUT_CONSTANT_DATA, /* The address of a copy of constant_data. */
+   TF_INPUT_PRINTF_BUFFER, /* The address of a buffer that tf_printf_buffer_init has prepared. */
+};
+
+/* A field of the input block, which drivers see as constant buffer 0. */
+struct tf_input {
+   enum tf_input_kind kind;
+   uint32_t argument; /* For the first two kinds. */
+   uint32_t offset;
+};
+
+#define TF_NO_ARGUMENT UINT32_MAX
+
+struct tf_sampler_mode {
+   cl_bool normalized;
+   cl_addressing_mode addressing;
+   cl_filter_mode filter;
+};
+
+struct tf_sampler_slot {
+   uint32_t argument;           /* TF_NO_ARGUMENT for a sampler written in the source. */
+   struct tf_sampler_mode mode; /* Of that one. */
+};
+
+/* A ralloc context that owns all it points to. Whatever the kernel does not use is absent. */
+struct tf_kernel_ir {
+   const void *nir;
+   size_t nir_size;
+   blake3_hash hash; /* Of the NIR. */
+
+   uint32_t input_size; /* A multiple of 16. */
+   uint32_t input_count;
+   const struct tf_input *inputs;
+
+   /* The argument in each of Gallium's slots. Read-only images are textures. */
+   uint32_t texture_count, image_count, sampler_count;
+   const uint32_t *textures, *images;
+   const struct tf_sampler_slot *samplers;
+
+   const void *constant_data;
+   size_t constant_data_size;
+   uint32_t local_size;   /* Bytes of local variables. Local arguments are placed after them. */
+   uint32_t private_size; /* Bytes for each work-item. */
+   bool has_barrier;
+
+   const struct tf_printf_formats *printf_formats; /* NULL if it never prints. */
+};
+
+/* What holds for a launch. All zeros promises nothing. Results never depend on it. */
+struct tf_launch_facts {
+   uint16_t local_size[3];
+   uint8_t from_origin; /* The global offset and the base group are zero. */
+   uint8_t small_range; /* In each dimension, offset plus size is below 2^31. */
+};
+
+/* Both functions return a new ralloc context, from the disk cache if they can. On failure they
+ * return NULL, with the cause in *log, which the caller frees with free() and which is NULL if
+ * memory ran out. */
+
+struct tf_kernel_ir *tf_kernel_ir_create(const struct tf_target *target,
+                                         const struct tf_module *module,
+                                         const struct tf_signature *kernel, char **log);
+
+/* Serialised NIR in the form that Mesa's drivers take, for launches of which the facts hold. */
+void *tf_kernel_ir_specialize(const struct tf_target *target, const struct tf_kernel_ir *ir,
+                              const struct tf_launch_facts *facts, size_t *size, char **log);

@@ -1,0 +1,60 @@
+/* A compiled program for one device: SPIR-V, and what the API needs to know about it. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <CL/cl.h>
+
+#include "util/mesa-blake3.h"
+
+/* The build options that matter after the front end. */
+enum tf_codegen_flag {
+   TF_CODEGEN_NO_OPTIMIZE = 1 << 0,
+   TF_CODEGEN_DENORMS_ARE_ZERO = 1 << 1,
+   TF_CODEGEN_MAD = 1 << 2,
+   TF_CODEGEN_NO_SIGNED_ZEROS = 1 << 3,
+   TF_CODEGEN_UNSAFE_MATH = 1 << 4,
+   TF_CODEGEN_FINITE_MATH = 1 << 5,
+   TF_CODEGEN_RELAXED_MATH = 1 << 6,
+   TF_CODEGEN_EXACT_DIVIDE_SQRT = 1 << 7,
+};
+
+enum tf_argument_kind {
+   TF_ARGUMENT_VALUE,
+   TF_ARGUMENT_GLOBAL,
+   TF_ARGUMENT_CONSTANT,
+   TF_ARGUMENT_LOCAL,
+   TF_ARGUMENT_IMAGE,
+   TF_ARGUMENT_SAMPLER,
+};
+
+struct tf_argument {
+   enum tf_argument_kind kind;
+   uint32_t size;                 /* Of a value, as clSetKernelArg wants it. */
+   uint32_t alignment;            /* Of a value, or of what a pointer points to. */
+   cl_mem_object_type image_type; /* Of an image. */
+   cl_kernel_arg_access_qualifier access;
+   cl_kernel_arg_type_qualifier qualifiers;
+   const char *name, *type_name; /* Never NULL; empty if unknown. */
+};
+
+struct tf_signature {
+   const char *name;
+   const char *attributes; /* CL_KERNEL_ATTRIBUTES. */
+   uint32_t required_size[3]; /* Zeros without reqd_work_group_size. */
+   bool has_argument_info;    /* Whether clGetKernelArgInfo may answer. */
+   uint32_t argument_count;
+   struct tf_argument *arguments;
+};
+
+/* Immutable once built, and a ralloc context that owns all it points to. */
+struct tf_module {
+   cl_program_binary_type type;
+   uint32_t codegen_flags;
+   const uint32_t *spirv; /* Validated, in host byte order, with constants specialised. */
+   size_t word_count;
+   blake3_hash hash; /* Of the SPIR-V and the flags. */
+   uint32_t kernel_count;
+   struct tf_signature *kernels;
+};

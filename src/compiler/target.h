@@ -1,0 +1,57 @@
+/* What the compiler knows about a device. It is plain data without pointers and with its padding
+ * zeroed, so that it can be hashed into cache keys and sent to the compile server. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <CL/cl.h>
+
+#include "compiler/nir/nir_shader_compiler_options.h"
+
+/* The extensions and optional OpenCL C features that a device may have. */
+enum tf_feature {
+   TF_FEATURE_INT64,
+   TF_FEATURE_FP64,
+   TF_FEATURE_IMAGES,
+   TF_FEATURE_READ_WRITE_IMAGES,
+   TF_FEATURE_3D_IMAGE_WRITES,
+   TF_FEATURE_DEPTH_IMAGES,
+   TF_FEATURE_IMAGE2D_FROM_BUFFER,
+   TF_FEATURE_BYTE_ADDRESSABLE_STORE,
+   TF_FEATURE_GLOBAL_INT32_BASE_ATOMICS,
+   TF_FEATURE_GLOBAL_INT32_EXTENDED_ATOMICS,
+   TF_FEATURE_LOCAL_INT32_BASE_ATOMICS,
+   TF_FEATURE_LOCAL_INT32_EXTENDED_ATOMICS,
+   TF_FEATURE_ICD,
+   TF_FEATURE_IL_PROGRAM,
+   TF_FEATURE_EXTENDED_VERSIONING,
+   TF_FEATURE_CREATE_COMMAND_QUEUE,
+   TF_FEATURE_SPIRV_NO_INTEGER_WRAP_DECORATION,
+   TF_FEATURE_COUNT,
+};
+
+/* One table serves the device queries, Clang's options and the validation of SPIR-V. */
+struct tf_feature_info {
+   const char *extension; /* Listed in CL_DEVICE_EXTENSIONS, or NULL. */
+   const char *c_feature; /* Listed in CL_DEVICE_OPENCL_C_FEATURES, or NULL. */
+   cl_version version;    /* Of the extension. */
+};
+
+extern const struct tf_feature_info tf_features[TF_FEATURE_COUNT];
+
+/* Every device takes SPIR-V from 1.0 up to this minor version. */
+#define TF_SPIRV_MAX_MINOR 4
+
+struct tf_target {
+   char driver[32]; /* As TREFOIL_DEVICES names it. For cache keys and dumps, never for decisions. */
+   char device[128];
+   bool features[TF_FEATURE_COUNT];
+   cl_device_fp_config single_fp_config;
+   uint32_t max_parameter_size;
+   uint32_t max_work_group_size;
+   uint32_t local_memory_size;
+   uint32_t max_read_images, max_write_images, max_samplers;
+   uint32_t printf_buffer_size;
+   nir_shader_compiler_options nir_options; /* The driver's, with its pointers cleared. */
+};

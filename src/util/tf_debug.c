@@ -1,0 +1,63 @@
+#include "util/tf_debug.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "util/u_debug.h"
+
+static const struct debug_named_value switches[] = {
+   {"errors", TF_DEBUG_ERRORS, "Print the reason for each error code"},
+   {"devices", TF_DEBUG_DEVICES, "Print why a device is not listed"},
+   {"input", TF_DEBUG_INPUT, "Print the source, headers and options of each compilation"},
+   {"spirv", TF_DEBUG_SPIRV, "Print SPIR-V"},
+   {"nir", TF_DEBUG_NIR, "Print each kernel's NIR"},
+   {"log", TF_DEBUG_LOG, "Print build logs"},
+   {"novalidate", TF_DEBUG_NO_VALIDATE, "Skip the validation of SPIR-V"},
+   {"nocache", TF_DEBUG_NO_CACHE, "Neither read nor write the disk cache"},
+   DEBUG_NAMED_VALUE_END,
+};
+
+DEBUG_GET_ONCE_FLAGS_OPTION(switches, "TREFOIL_DEBUG", switches, 0)
+
+unsigned
+tf_debug_flags(void)
+{
+   return debug_get_option_switches();
+}
+
+PRINTFLIKE(2, 0)
+static void
+print_line(const char *label, const char *format, va_list args)
+{
+   char text[1024];
+   vsnprintf(text, sizeof(text), format, args);
+   /* Names from the application must not forge lines or drive the terminal. */
+   for (char *c = text; *c; c++) {
+      if (iscntrl((unsigned char)*c))
+         *c = '?';
+   }
+   fprintf(stderr, "trefoil: %s%s%s\n", label, *label ? ": " : "", text);
+}
+
+void
+tf_debug_log(enum tf_debug_flag flag, const char *format, ...)
+{
+   if (!tf_debug(flag))
+      return;
+   va_list args;
+   va_start(args, format);
+   print_line("", format, args);
+   va_end(args);
+}
+
+void
+tf_debug_log_error(const char *code, const char *format, ...)
+{
+   if (!tf_debug(TF_DEBUG_ERRORS))
+      return;
+   va_list args;
+   va_start(args, format);
+   print_line(code, format, args);
+   va_end(args);
+}

@@ -1,0 +1,34 @@
+/* The TREFOIL_DEBUG switches, and the reasons behind error codes. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "util/macros.h"
+
+enum tf_debug_flag {
+   TF_DEBUG_ERRORS = 1 << 0,
+   TF_DEBUG_DEVICES = 1 << 1,
+   TF_DEBUG_INPUT = 1 << 2,
+   TF_DEBUG_SPIRV = 1 << 3,
+   TF_DEBUG_NIR = 1 << 4,
+   TF_DEBUG_LOG = 1 << 5,
+   TF_DEBUG_NO_VALIDATE = 1 << 6,
+   TF_DEBUG_NO_CACHE = 1 << 7,
+};
+
+unsigned tf_debug_flags(void);
+
+static inline bool
+tf_debug(enum tf_debug_flag flag)
+{
+   return tf_debug_flags() & flag;
+}
+
+/* Prints one line to standard error if the flag is set. */
+void tf_debug_log(enum tf_debug_flag flag, const char *format, ...) PRINTFLIKE(2, 3);
+
+void tf_debug_log_error(const char *code, const char *format, ...) PRINTFLIKE(2, 3)
+   __attribute__((cold));
+
+/* Evaluates to the code, after telling TREFOIL_DEBUG=errors why. */
+#define tf_error(code, ...) (tf_debug_log_error(#code, __VA_ARGS__), (code))
