@@ -6,6 +6,9 @@
 #include "util/blob.h"
 
 enum tf_request {
+   TF_REQUEST_COMPILE_SOURCE,
+   TF_REQUEST_COMPILE_IL,
+   TF_REQUEST_LINK,
    TF_REQUEST_LOWER_KERNEL,
    TF_REQUEST_SPECIALIZE_KERNEL,
    TF_REQUEST_COUNT,
@@ -16,5 +19,8 @@ enum tf_request {
 typedef bool tf_request_handler(void *mem_ctx, struct blob_reader *request, struct blob *reply,
                                 char **log);
 
+tf_request_handler tf_serve_compile_source;
+tf_request_handler tf_serve_compile_il;
+tf_request_handler tf_serve_link;
 tf_request_handler tf_serve_lower_kernel;
 tf_request_handler tf_serve_specialize_kernel;

@@ -1,0 +1,9 @@
+# The host's side, which is linked into the library.
+add_library(tf_compiler STATIC cache.c target.c)
+target_link_libraries(tf_compiler PUBLIC tf_server_client)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/nir/CMakeLists.txt)
+  add_subdirectory(nir)
+  target_link_libraries(trefoil-compile-server PRIVATE tf_nir)
+  target_compile_definitions(trefoil-compile-server PRIVATE HAVE_TF_NIR)
+endif()

@@ -33,9 +33,11 @@ enum tf_feature {
 
 /* One table serves the device queries, Clang's options and the validation of SPIR-V. */
 struct tf_feature_info {
-   const char *extension; /* Listed in CL_DEVICE_EXTENSIONS, or NULL. */
-   const char *c_feature; /* Listed in CL_DEVICE_OPENCL_C_FEATURES, or NULL. */
-   cl_version version;    /* Of the extension. */
+   const char *extension;          /* Listed in CL_DEVICE_EXTENSIONS, or NULL. */
+   const char *c_feature;          /* Listed in CL_DEVICE_OPENCL_C_FEATURES, or NULL. */
+   cl_version version;             /* Of the extension. */
+   const char *spirv_extension;    /* What the feature admits in a module, or NULL. */
+   uint32_t spirv_capabilities[6]; /* Likewise; zeros fill the rest. */
 };
 
 extern const struct tf_feature_info tf_features[TF_FEATURE_COUNT];
@@ -44,7 +46,8 @@ extern const struct tf_feature_info tf_features[TF_FEATURE_COUNT];
 #define TF_SPIRV_MAX_MINOR 4
 
 struct tf_target {
-   char driver[32]; /* As TREFOIL_DEVICES names it. For cache keys and dumps, never for decisions. */
+   char
+      driver[32]; /* As TREFOIL_DEVICES names it. For cache keys and dumps, never for decisions. */
    char device[128];
    bool features[TF_FEATURE_COUNT];
    cl_device_fp_config single_fp_config;
