@@ -34,15 +34,8 @@ tf_result(void *object, cl_int err, cl_int *errcode_ret)
    return err == CL_SUCCESS ? object : NULL;
 }
 
-/* Returns from the calling function if the expression is an error code. */
-#define TF_TRY(expression)                                                                         \
-   do {                                                                                            \
-      cl_int try_result = (expression);                                                            \
-      if (try_result != CL_SUCCESS)                                                                \
-         return try_result;                                                                        \
-   } while (0)
-
-/* Declares `struct tf_NAME *variable` for a handle, or returns the code from the calling function. */
+/* Declares `struct tf_NAME *variable` for a handle, or returns the code from the calling function.
+ */
 #define TF_UNWRAP(name, variable, handle, code)                                                    \
    struct tf_##name *variable = tf_##name##_from_handle(handle);                                   \
    if (!(variable))                                                                                \

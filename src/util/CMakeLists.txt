@@ -10,7 +10,8 @@ add_custom_command(
   DEPENDS ${all_sources}
   COMMENT "Hashing the sources")
 
-add_library(tf_util STATIC tf_debug.c tf_install.c tf_thread.c build_id.c build_id.stamp)
+add_library(tf_util STATIC tf_debug.c tf_host_alloc.c tf_host_copy.c tf_install.c tf_pool.c
+  tf_thread.c tf_topology.c build_id.c build_id.stamp)
 target_include_directories(tf_util PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(tf_util PUBLIC CL_TARGET_OPENCL_VERSION=300 CL_NO_EXTENSION_PROTOTYPES
   CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS

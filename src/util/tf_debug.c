@@ -61,3 +61,12 @@ tf_debug_log_error(const char *code, const char *format, ...)
    print_line(code, format, args);
    va_end(args);
 }
+
+void
+tf_warn(const char *format, ...)
+{
+   va_list args;
+   va_start(args, format);
+   print_line("", format, args);
+   va_end(args);
+}

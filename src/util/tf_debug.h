@@ -27,8 +27,21 @@ tf_debug(enum tf_debug_flag flag)
 /* Prints one line to standard error if the flag is set. */
 void tf_debug_log(enum tf_debug_flag flag, const char *format, ...) PRINTFLIKE(2, 3);
 
+/* Prints one line in any case, for a mistake in our variables that no error code can report. */
+void tf_warn(const char *format, ...) PRINTFLIKE(1, 2);
+
 void tf_debug_log_error(const char *code, const char *format, ...) PRINTFLIKE(2, 3)
    __attribute__((cold));
 
 /* Evaluates to the code, after telling TREFOIL_DEBUG=errors why. */
 #define tf_error(code, ...) (tf_debug_log_error(#code, __VA_ARGS__), (code))
+
+/* Returns from the calling function if the expression is an error code. */
+#define TF_TRY(expression)                                                                         \
+   do {                                                                                            \
+      int try_result = (expression);                                                               \
+      if (try_result != 0)                                                                         \
+         return try_result;                                                                        \
+   } while (0)
+
+#define tf_out_of_memory() tf_error(CL_OUT_OF_HOST_MEMORY, "in %s", __func__)

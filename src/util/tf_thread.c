@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "util/futex.h"
 #include "util/os_time.h"
@@ -10,6 +11,7 @@
 
 /* Mesa's drivers compile shaders on the thread that launches them. */
 #define STACK_SIZE ((size_t)64 << 20)
+#define POLLS_PER_YIELD 128
 
 bool
 tf_thread_create(pthread_t *thread, const char *name, void *(*run)(void *), void *data)
@@ -17,6 +19,10 @@ tf_thread_create(pthread_t *thread, const char *name, void *(*run)(void *), void
    pthread_attr_t attributes;
    if (pthread_attr_init(&attributes))
       return false;
+   /* The creating thread may be pinned to one core. */
+   cpu_set_t cores;
+   if (sched_getaffinity(getpid(), sizeof(cores), &cores) == 0)
+      pthread_attr_setaffinity_np(&attributes, sizeof(cores), &cores);
    sigset_t blocked;
    sigfillset(&blocked);
    /* A blocked fault would kill the process without running the application's handler. */
@@ -31,6 +37,22 @@ tf_thread_create(pthread_t *thread, const char *name, void *(*run)(void *), void
    return started;
 }
 
+size_t
+tf_thread_stack_left(void)
+{
+   static _Thread_local struct {
+      void *bottom;
+      size_t size;
+   } stack;
+   pthread_attr_t attributes;
+   if (!stack.bottom && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstack(&attributes, &stack.bottom, &stack.size);
+      pthread_attr_destroy(&attributes);
+   }
+   size_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack.bottom;
+   return left < stack.size ? left : 0;
+}
+
 static void
 sleep_on(struct tf_signal *signal, uint32_t seen, const struct timespec *deadline)
 {
@@ -42,10 +64,17 @@ sleep_on(struct tf_signal *signal, uint32_t seen, const struct timespec *deadlin
 void
 tf_signal_wait(struct tf_signal *signal, uint32_t seen, int64_t spin_ns)
 {
-   /* Yielding lets the thread that we wait for have this core, if it needs it. */
-   for (int64_t end = os_time_get_nano() + spin_ns;
-        tf_signal_count(signal) == seen && os_time_get_nano() < end;)
+   for (int64_t end = os_time_get_nano() + spin_ns; os_time_get_nano() < end;) {
+      for (unsigned i = 0; i < POLLS_PER_YIELD; i++) {
+         if (tf_signal_count(signal) != seen)
+            return;
+#ifdef __x86_64__
+         __builtin_ia32_pause();
+#endif
+      }
+      /* Lets the thread that we wait for have this core, if it needs it. */
       sched_yield();
+   }
    while (tf_signal_count(signal) == seen)
       sleep_on(signal, seen, NULL);
 }

@@ -10,6 +10,9 @@
  * the application's limits. */
 bool tf_thread_create(pthread_t *thread, const char *name, void *(*run)(void *), void *data);
 
+/* Zero on a stack that is not the thread's own, such as a fibre's. */
+size_t tf_thread_stack_left(void);
+
 /* Waking a sleeping thread costs about this much, so shorter waits are cheaper spent spinning. */
 #define TF_SPIN_NS 50000
 

@@ -1,0 +1,156 @@
+#include "gallium_glue/launch.h"
+
+#include "gallium_glue/views.h"
+#include "util/tf_debug.h"
+#include "util/u_inlines.h"
+#include "util/u_upload_mgr.h"
+
+/* Drivers count a launch's groups in an int. */
+#define MAX_GROUPS ((uint64_t)1 << 30)
+
+void *
+tf_pipe_load_shader(struct tf_pipe *pipe, const void *nir, size_t size,
+                    struct pipe_compute_state_object_info *info)
+{
+   simple_mtx_lock(&pipe->lock);
+   void *shader = pipe->screen->extras->load_shader(pipe->context, nir, size);
+   if (shader)
+      pipe->context->get_compute_state_info(pipe->context, shader, info);
+   simple_mtx_unlock(&pipe->lock);
+   return shader;
+}
+
+void
+tf_pipe_delete_shader(struct tf_pipe *pipe, void *shader)
+{
+   simple_mtx_lock(&pipe->lock);
+   if (pipe->bound_shader == shader) {
+      pipe->context->bind_compute_state(pipe->context, NULL);
+      pipe->bound_shader = NULL;
+   }
+   pipe->context->delete_compute_state(pipe->context, shader);
+   simple_mtx_unlock(&pipe->lock);
+}
+
+/* The most groups that one launch takes. */
+static void
+choose_step(const struct tf_screen *screen, const uint64_t group_count[3], uint64_t step[3])
+{
+   uint64_t room = MAX_GROUPS;
+   for (unsigned i = 0; i < 3; i++) {
+      step[i] = MIN3(group_count[i], screen->pipe->compute_caps.max_grid_size[i], room);
+      if (step[i] > 1)
+         room /= step[i];
+   }
+}
+
+bool
+tf_grid_fits(const struct tf_screen *screen, const uint64_t group_count[3])
+{
+   uint64_t step[3];
+   choose_step(screen, group_count, step);
+   return memcmp(step, group_count, sizeof(step)) == 0;
+}
+
+/* Writes each address into the inputs. Returns how many resources the driver now holds. */
+static unsigned
+bind_buffers(struct pipe_context *context, const struct tf_grid *grid)
+{
+   struct pipe_resource *resources[grid->binding_count + 1];
+   uint32_t *addresses[grid->binding_count + 1];
+   unsigned count = 0;
+   for (unsigned i = 0; i < grid->binding_count; i++) {
+      const struct tf_binding *binding = &grid->bindings[i];
+      uint64_t address = (uintptr_t)binding->memory.host + binding->offset;
+      memcpy(grid->inputs + binding->input_offset, &address, sizeof(address));
+      if (binding->memory.resource) {
+         resources[count] = binding->memory.resource;
+         addresses[count++] = (uint32_t *)(grid->inputs + binding->input_offset);
+      }
+   }
+   if (count)
+      context->set_global_binding(context, 0, count, resources, addresses);
+   return count;
+}
+
+static cl_int
+bind_inputs(struct pipe_context *context, const struct tf_grid *grid)
+{
+   const struct pipe_caps *caps = &context->screen->caps;
+   struct pipe_constant_buffer inputs = {.buffer_size = grid->ir->input_size};
+   if (!inputs.buffer_size)
+      return CL_SUCCESS;
+   if (caps->prefer_real_buffer_in_constbuf0) {
+      u_upload_data_ref(context->const_uploader, 0, inputs.buffer_size,
+                        caps->constant_buffer_offset_alignment, grid->inputs, &inputs.buffer_offset,
+                        &inputs.buffer);
+      if (!inputs.buffer)
+         return tf_error(CL_OUT_OF_RESOURCES, "no memory for a kernel's arguments");
+      u_upload_unmap(context->const_uploader);
+   } else {
+      inputs.user_buffer = grid->inputs;
+   }
+   context->set_constant_buffer(context, MESA_SHADER_COMPUTE, 0, &inputs);
+   pipe_resource_reference(&inputs.buffer, NULL);
+   return CL_SUCCESS;
+}
+
+static cl_int
+launch_part(struct pipe_context *context, const struct tf_grid *grid, const uint64_t base[3],
+            const uint64_t step[3])
+{
+   struct pipe_grid_info info = {
+      .work_dim = grid->dimensions,
+      .variable_shared_mem = grid->local_argument_size,
+   };
+   for (unsigned i = 0; i < 3; i++) {
+      info.block[i] = grid->group_size[i];
+      info.grid[i] = MIN2(step[i], grid->group_count[i] - base[i]);
+   }
+   for (unsigned i = 0; (base[0] | base[1] | base[2]) && i < grid->ir->input_count; i++) {
+      if (grid->ir->inputs[i].kind == TF_INPUT_BASE_GROUP)
+         memcpy(grid->inputs + grid->ir->inputs[i].offset, base, 3 * sizeof(*base));
+   }
+   TF_TRY(bind_inputs(context, grid));
+   context->launch_grid(context, &info);
+   return CL_SUCCESS;
+}
+
+static cl_int
+launch_parts(struct tf_pipe *pipe, const struct tf_grid *grid)
+{
+   uint64_t step[3], base[3];
+   choose_step(pipe->screen, grid->group_count, step);
+   for (base[2] = 0; base[2] < grid->group_count[2]; base[2] += step[2]) {
+      for (base[1] = 0; base[1] < grid->group_count[1]; base[1] += step[1]) {
+         for (base[0] = 0; base[0] < grid->group_count[0]; base[0] += step[0])
+            TF_TRY(launch_part(pipe->context, grid, base, step));
+      }
+   }
+   return CL_SUCCESS;
+}
+
+cl_int
+tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid)
+{
+   struct pipe_context *context = pipe->context;
+   simple_mtx_lock(&pipe->lock);
+   /* A shader is deleted through the shared pipe, so only that one knows what is still bound. */
+   if (pipe->bound_shader != grid->shader || pipe != pipe->screen->shared) {
+      context->bind_compute_state(context, grid->shader);
+      pipe->bound_shader = grid->shader;
+   }
+   unsigned resource_count = bind_buffers(context, grid);
+   cl_int err = tf_views_bind(pipe, grid);
+   if (err == CL_SUCCESS)
+      err = launch_parts(pipe, grid);
+   tf_views_unbind(pipe, grid);
+   if (resource_count)
+      context->set_global_binding(context, 0, resource_count, NULL, NULL);
+   if (!pipe->screen->extras->runs_on_host) {
+      context->memory_barrier(context, PIPE_BARRIER_GLOBAL_BUFFER | PIPE_BARRIER_IMAGE |
+                                          PIPE_BARRIER_TEXTURE);
+   }
+   simple_mtx_unlock(&pipe->lock);
+   return err;
+}

@@ -1,0 +1,44 @@
+/* Shaders, and running them over a grid. */
+#pragma once
+
+#include "compiler/kernel_ir.h"
+#include "gallium_glue/memory.h"
+
+/* Returns NULL if the driver refuses it. */
+void *tf_pipe_load_shader(struct tf_pipe *pipe, const void *nir, size_t size,
+                          struct pipe_compute_state_object_info *info);
+void tf_pipe_delete_shader(struct tf_pipe *pipe, void *shader);
+
+/* An image: a texture, or texels laid out in a buffer. */
+struct tf_view {
+   struct tf_place place;
+   struct tf_texture_shape shape;
+   unsigned access; /* PIPE_IMAGE_ACCESS_*, unless it is sampled. */
+};
+
+/* A buffer whose address goes into the input block. */
+struct tf_binding {
+   struct tf_memory memory;
+   size_t offset;
+   uint32_t input_offset;
+};
+
+struct tf_grid {
+   void *shader;
+   const struct tf_kernel_ir *ir; /* Gives the counts of the arrays below. */
+   uint8_t *inputs;               /* Complete but for addresses and the base group. */
+   const struct tf_binding *bindings;
+   unsigned binding_count;
+   const struct tf_view *textures, *images;
+   const struct tf_sampler_mode *samplers;
+
+   unsigned dimensions;
+   uint32_t group_size[3];
+   uint64_t group_count[3];
+   uint32_t local_argument_size;
+};
+
+/* Whether so many groups run in one go, and so all have a base group of zero. */
+bool tf_grid_fits(const struct tf_screen *screen, const uint64_t group_count[3]);
+
+cl_int tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid);

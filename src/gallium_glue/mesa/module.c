@@ -1,0 +1,84 @@
+/* The module that holds Mesa's drivers, with their own copy of NIR and their link to LLVM. */
+#include "compiler/nir/nir_serialize.h"
+#include "gallium/drivers/llvmpipe/lp_public.h"
+#include "gallium/drivers/zink/zink_public.h"
+#include "gallium/winsys/sw/null/null_sw_winsys.h"
+#include "gallium_glue/driver.h"
+#include "gallium_glue/mesa/llvmpipe_pool.h"
+#include "nir.h"
+#include "util/driconf.h"
+#include "util/os_misc.h"
+#include "util/xmlconfig.h"
+
+/* Both drivers run a compiler on the thread that launches. */
+#define STACK_SIZE ((size_t)4 << 20)
+
+static void *
+load_shader(struct pipe_context *context, const void *data, size_t size)
+{
+   struct pipe_screen *screen = context->screen;
+   struct blob_reader reader;
+   blob_reader_init(&reader, data, size);
+   nir_shader *nir = nir_deserialize(NULL, screen->nir_options[MESA_SHADER_COMPUTE], &reader);
+   if (screen->finalize_nir)
+      screen->finalize_nir(screen, nir, true);
+   struct pipe_compute_state state = {PIPE_SHADER_IR_NIR, nir, nir->info.shared_size};
+   return context->create_compute_state(context, &state);
+}
+
+static struct tf_driver_screen
+open_llvmpipe(void (*run)(const struct tf_job *))
+{
+   static const struct tf_screen_extras extras = {
+      .runs_on_host = true,
+      .stack_size = STACK_SIZE,
+      .load_shader = load_shader,
+   };
+   tf_llvmpipe_run = run;
+   /* The rest of its threads only draw. */
+   os_set_option("LP_NUM_THREADS", "0", true);
+   struct sw_winsys *winsys = null_sw_create();
+   return (struct tf_driver_screen){winsys ? llvmpipe_create_screen(winsys) : NULL, &extras};
+}
+
+static struct tf_driver_screen
+open_zink(bool software)
+{
+   static const struct tf_screen_extras extras = {
+      .stack_size = STACK_SIZE,
+      .load_shader = load_shader,
+   };
+   static const driOptionDescription descriptions[] = {
+#include "gallium/drivers/zink/driinfo_zink.h"
+   };
+   static driOptionCache known, values;
+   if (!known.info)
+      driParseOptionInfo(&known, descriptions, ARRAY_SIZE(descriptions));
+
+   /* With an inferred name, Zink fails in silence and takes no software device. */
+   struct pipe_screen_config config = {
+      .driver_name_is_inferred = true,
+      .options = &values,
+      .options_info = &known,
+   };
+   struct pipe_screen *screen = zink_create_screen(NULL, &config);
+   if (!screen && software) {
+      config.driver_name_is_inferred = false;
+      os_set_option("LIBGL_ALWAYS_SOFTWARE", "true", true);
+      screen = zink_create_screen(NULL, &config);
+   }
+   /* Kernels take pointers, which Vulkan has only as buffer addresses. */
+   if (screen && !screen->resource_get_address) {
+      screen->destroy(screen);
+      screen = NULL;
+   }
+   return (struct tf_driver_screen){screen, &extras};
+}
+
+PUBLIC tf_mesa_open_function tf_mesa_open;
+
+struct tf_driver_screen
+tf_mesa_open(const char *driver, bool software, void (*run)(const struct tf_job *))
+{
+   return strcmp(driver, "zink") == 0 ? open_zink(software) : open_llvmpipe(run);
+}

@@ -1,0 +1,107 @@
+#include "gallium_glue/pipe.h"
+
+#include <stdlib.h>
+
+#include "util/os_time.h"
+#include "util/tf_debug.h"
+
+static struct tf_pipe *
+create(struct tf_screen *screen)
+{
+   struct tf_pipe *pipe = calloc(1, sizeof(*pipe));
+   if (!pipe)
+      return NULL;
+   pipe->screen = screen;
+   simple_mtx_init(&pipe->lock, mtx_plain);
+   pipe->context = screen->pipe->context_create(
+      screen->pipe, NULL, PIPE_CONTEXT_COMPUTE_ONLY | PIPE_CONTEXT_NO_LOD_BIAS);
+   if (pipe->context)
+      return pipe;
+   free(pipe);
+   return NULL;
+}
+
+struct tf_pipe *
+tf_pipe_shared(struct tf_screen *screen)
+{
+   if (!screen->shared) {
+      simple_mtx_lock(&screen->lock);
+      if (!screen->shared)
+         screen->shared = create(screen);
+      simple_mtx_unlock(&screen->lock);
+   }
+   return screen->shared;
+}
+
+struct tf_pipe *
+tf_pipe_open(struct tf_screen *screen)
+{
+   return screen->extras->context_per_queue ? create(screen) : tf_pipe_shared(screen);
+}
+
+void
+tf_pipe_close(struct tf_pipe *pipe)
+{
+   if (pipe == pipe->screen->shared)
+      return;
+   for (unsigned i = 0; i < ARRAY_SIZE(pipe->samplers); i++) {
+      if (pipe->samplers[i])
+         pipe->context->delete_sampler_state(pipe->context, pipe->samplers[i]);
+   }
+   pipe->context->destroy(pipe->context);
+   free(pipe);
+}
+
+void
+tf_pipe_flush(struct tf_pipe *pipe)
+{
+   simple_mtx_lock(&pipe->lock);
+   pipe->context->flush(pipe->context, NULL, PIPE_FLUSH_ASYNC);
+   simple_mtx_unlock(&pipe->lock);
+}
+
+cl_int
+tf_pipe_finish(struct tf_pipe *pipe)
+{
+   struct pipe_screen *screen = pipe->screen->pipe;
+   struct pipe_context *context = pipe->context;
+   struct pipe_fence_handle *fence = NULL;
+   simple_mtx_lock(&pipe->lock);
+   context->flush(context, &fence, 0);
+   simple_mtx_unlock(&pipe->lock);
+
+   bool finished = fence && screen->fence_finish(screen, NULL, fence, OS_TIMEOUT_INFINITE);
+
+   simple_mtx_lock(&pipe->lock);
+   screen->fence_reference(screen, &fence, NULL);
+   if (context->get_device_reset_status)
+      finished &= context->get_device_reset_status(context) == PIPE_NO_RESET;
+   simple_mtx_unlock(&pipe->lock);
+   return finished ? CL_SUCCESS : tf_error(CL_OUT_OF_RESOURCES, "the device was lost");
+}
+
+struct pipe_query *
+tf_pipe_stamp(struct tf_pipe *pipe)
+{
+   if (!pipe->screen->pipe->caps.query_timestamp)
+      return NULL;
+   simple_mtx_lock(&pipe->lock);
+   struct pipe_query *stamp = pipe->context->create_query(pipe->context, PIPE_QUERY_TIMESTAMP, 0);
+   if (stamp)
+      pipe->context->end_query(pipe->context, stamp);
+   simple_mtx_unlock(&pipe->lock);
+   return stamp;
+}
+
+uint64_t
+tf_pipe_take_stamp(struct tf_pipe *pipe, struct pipe_query *stamp)
+{
+   if (!stamp)
+      return 0;
+   union pipe_query_result result = {0};
+   simple_mtx_lock(&pipe->lock);
+   pipe->context->get_query_result(pipe->context, stamp, true, &result);
+   pipe->context->destroy_query(pipe->context, stamp);
+   simple_mtx_unlock(&pipe->lock);
+   return result.u64;
+}

@@ -1,0 +1,180 @@
+#include "gallium_glue/views.h"
+
+#include "util/tf_debug.h"
+#include "util/u_inlines.h"
+
+/* Where a view of texels in a buffer lies. */
+struct linear_view {
+   struct pipe_resource *resource; /* Holds a reference. */
+   unsigned offset, size;
+   struct pipe_tex2d_from_buf as_2d;
+};
+
+static bool
+is_linear(const struct tf_view *view)
+{
+   return view->place.memory.host || view->place.memory.resource->target == PIPE_BUFFER;
+}
+
+static struct linear_view
+linear_view(struct pipe_screen *screen, const struct tf_view *view)
+{
+   const struct tf_place *place = &view->place;
+   unsigned texel = util_format_get_blocksize(view->shape.format);
+   struct linear_view linear = {
+      .offset = place->memory.host ? 0 : place->offset,
+      .size = view->shape.size[0] * texel + (view->shape.size[1] - 1) * place->row_pitch,
+   };
+   linear.as_2d = (struct pipe_tex2d_from_buf){linear.offset / texel, place->row_pitch / texel,
+                                               view->shape.size[0], view->shape.size[1]};
+   if (place->memory.host) {
+      struct pipe_resource model = {
+         .target = PIPE_BUFFER,
+         .format = PIPE_FORMAT_R8_UNORM,
+         .width0 = linear.size,
+         .height0 = 1,
+         .depth0 = 1,
+         .array_size = 1,
+         .bind = PIPE_BIND_SAMPLER_VIEW | PIPE_BIND_SHADER_IMAGE,
+      };
+      linear.resource =
+         screen->resource_from_user_memory(screen, &model, place->memory.host + place->offset);
+   } else {
+      pipe_resource_reference(&linear.resource, place->memory.resource);
+   }
+   return linear;
+}
+
+static struct pipe_sampler_view *
+create_texture_view(struct pipe_context *context, const struct tf_view *view)
+{
+   struct pipe_sampler_view model = {
+      .format = view->shape.format,
+      .target = view->shape.target,
+      .swizzle_r = PIPE_SWIZZLE_X,
+      .swizzle_g = PIPE_SWIZZLE_Y,
+      .swizzle_b = PIPE_SWIZZLE_Z,
+      .swizzle_a = PIPE_SWIZZLE_W,
+   };
+   if (!is_linear(view)) {
+      model.u.tex.last_layer = view->place.memory.resource->array_size - 1;
+      return context->create_sampler_view(context, view->place.memory.resource, &model);
+   }
+   struct linear_view linear = linear_view(context->screen, view);
+   model.is_tex2d_from_buf = view->shape.target == PIPE_TEXTURE_2D;
+   if (model.is_tex2d_from_buf) {
+      model.u.tex2d_from_buf = linear.as_2d;
+   } else {
+      model.u.buf.offset = linear.offset;
+      model.u.buf.size = linear.size;
+   }
+   struct pipe_sampler_view *created =
+      linear.resource ? context->create_sampler_view(context, linear.resource, &model) : NULL;
+   pipe_resource_reference(&linear.resource, NULL);
+   return created;
+}
+
+static bool
+bind_texture(struct pipe_context *context, unsigned slot, const struct tf_view *view)
+{
+   struct pipe_sampler_view *created = create_texture_view(context, view);
+   if (!created)
+      return false;
+   context->set_sampler_views(context, MESA_SHADER_COMPUTE, slot, 1, 0, &created);
+   context->sampler_view_release(context, created);
+   return true;
+}
+
+static bool
+bind_image(struct pipe_context *context, unsigned slot, const struct tf_view *view)
+{
+   struct pipe_image_view image = {
+      .format = view->shape.format,
+      .access = view->access,
+      .shader_access = view->access,
+   };
+   if (is_linear(view)) {
+      struct linear_view linear = linear_view(context->screen, view);
+      image.resource = linear.resource;
+      if (view->shape.target == PIPE_TEXTURE_2D) {
+         image.access |= PIPE_IMAGE_ACCESS_TEX2D_FROM_BUFFER;
+         image.u.tex2d_from_buf = linear.as_2d;
+      } else {
+         image.u.buf.offset = linear.offset;
+         image.u.buf.size = linear.size;
+      }
+   } else {
+      pipe_resource_reference(&image.resource, view->place.memory.resource);
+      image.u.tex.last_layer = view->shape.size[2] - 1;
+   }
+   if (!image.resource)
+      return false;
+   context->set_shader_images(context, MESA_SHADER_COMPUTE, slot, 1, 0, &image);
+   pipe_resource_reference(&image.resource, NULL);
+   return true;
+}
+
+static void *
+sampler_state(struct tf_pipe *pipe, struct tf_sampler_mode mode)
+{
+   static const enum pipe_tex_wrap wraps[] = {
+      [CL_ADDRESS_NONE - CL_ADDRESS_NONE] = PIPE_TEX_WRAP_CLAMP_TO_EDGE,
+      [CL_ADDRESS_CLAMP_TO_EDGE - CL_ADDRESS_NONE] = PIPE_TEX_WRAP_CLAMP_TO_EDGE,
+      [CL_ADDRESS_CLAMP - CL_ADDRESS_NONE] = PIPE_TEX_WRAP_CLAMP_TO_BORDER,
+      [CL_ADDRESS_REPEAT - CL_ADDRESS_NONE] = PIPE_TEX_WRAP_REPEAT,
+      [CL_ADDRESS_MIRRORED_REPEAT - CL_ADDRESS_NONE] = PIPE_TEX_WRAP_MIRROR_REPEAT,
+   };
+   unsigned addressing = mode.addressing - CL_ADDRESS_NONE;
+   bool linear = mode.filter == CL_FILTER_LINEAR;
+   void **state = &pipe->samplers[addressing * 4 + linear * 2 + !mode.normalized];
+   if (!*state) {
+      /* Repeating is undefined without normalised coordinates, and drivers assert on it. */
+      bool repeats = mode.addressing >= CL_ADDRESS_REPEAT;
+      enum pipe_tex_wrap wrap = wraps[repeats && !mode.normalized ? 0 : addressing];
+      enum pipe_tex_filter filter = linear ? PIPE_TEX_FILTER_LINEAR : PIPE_TEX_FILTER_NEAREST;
+      struct pipe_sampler_state model = {
+         .wrap_s = wrap,
+         .wrap_t = wrap,
+         .wrap_r = wrap,
+         .min_img_filter = filter,
+         .mag_img_filter = filter,
+         .min_mip_filter = PIPE_TEX_MIPFILTER_NONE,
+         .unnormalized_coords = !mode.normalized,
+      };
+      *state = pipe->context->create_sampler_state(pipe->context, &model);
+   }
+   return *state;
+}
+
+cl_int
+tf_views_bind(struct tf_pipe *pipe, const struct tf_grid *grid)
+{
+   bool bound = true;
+   for (unsigned i = 0; i < grid->ir->texture_count; i++)
+      bound &= bind_texture(pipe->context, i, &grid->textures[i]);
+   for (unsigned i = 0; i < grid->ir->image_count; i++)
+      bound &= bind_image(pipe->context, i, &grid->images[i]);
+
+   void *samplers[PIPE_MAX_SAMPLERS];
+   for (unsigned i = 0; i < grid->ir->sampler_count; i++) {
+      samplers[i] = sampler_state(pipe, grid->samplers[i]);
+      bound &= samplers[i] != NULL;
+   }
+   if (!bound)
+      return tf_error(CL_OUT_OF_RESOURCES, "the driver cannot bind an image or a sampler");
+   if (grid->ir->sampler_count) {
+      pipe->context->bind_sampler_states(pipe->context, MESA_SHADER_COMPUTE, 0,
+                                         grid->ir->sampler_count, samplers);
+   }
+   return CL_SUCCESS;
+}
+
+void
+tf_views_unbind(struct tf_pipe *pipe, const struct tf_grid *grid)
+{
+   struct pipe_context *context = pipe->context;
+   if (grid->ir->texture_count)
+      context->set_sampler_views(context, MESA_SHADER_COMPUTE, 0, 0, grid->ir->texture_count, NULL);
+   if (grid->ir->image_count)
+      context->set_shader_images(context, MESA_SHADER_COMPUTE, 0, 0, grid->ir->image_count, NULL);
+}

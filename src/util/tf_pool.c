@@ -1,0 +1,161 @@
+/* Each thread has a share of the job, which it takes piece by piece; then it takes pieces of the
+ * others' shares. So nothing waits for a thread that is slow to wake, or was never started. */
+#include "util/tf_pool.h"
+
+#include <stdalign.h>
+
+#include "util/macros.h"
+#include "util/os_time.h"
+#include "util/tf_fp_mode.h"
+#include "util/tf_thread.h"
+#include "util/tf_topology.h"
+
+#define MAX_THREADS 512
+/* Below these costs, sharing with a spinning or with a sleeping thread gains nothing. */
+#define WORTH_SHARING_NS 1500
+#define WORTH_WAKING_NS 40000
+/* Taking a piece can cost a cache miss; the last piece is how long the others may have to wait. */
+#define MIN_PIECE_NS 2000
+#define PIECES_PER_SHARE 32
+#define LINGER_NS 200000
+
+#define OPEN 0x80000000u
+
+static struct {
+   alignas(128) atomic_bool taken;
+   unsigned thread_count; /* With the caller. Zero until the first job. */
+   int64_t last_unshared;
+
+   alignas(128) struct tf_signal posted;
+
+   alignas(128) _Atomic uint32_t guests; /* OPEN, plus the number of workers in the job. */
+   struct tf_signal left;
+   struct tf_job job;
+   uint64_t piece;
+   unsigned share_count;
+
+   struct share {
+      alignas(128) _Atomic uint64_t next;
+      uint64_t end;
+   } shares[MAX_THREADS];
+} pool;
+
+static void
+work(unsigned thread)
+{
+   for (unsigned i = 0; i < pool.share_count; i++) {
+      struct share *share = &pool.shares[(thread + i) % pool.share_count];
+      while (atomic_load_explicit(&share->next, memory_order_relaxed) < share->end) {
+         uint64_t begin = atomic_fetch_add_explicit(&share->next, pool.piece, memory_order_relaxed);
+         if (begin < share->end)
+            pool.job.run(pool.job.data, begin, MIN2(begin + pool.piece, share->end));
+      }
+   }
+}
+
+static bool
+join(void)
+{
+   uint32_t guests = atomic_load(&pool.guests);
+   while (guests & OPEN) {
+      if (atomic_compare_exchange_weak(&pool.guests, &guests, guests + 1))
+         return true;
+   }
+   return false;
+}
+
+static void *
+serve(void *share)
+{
+   tf_fp_mode_enter(TF_FP_MODE_DEFAULT);
+   for (;;) {
+      uint32_t seen = tf_signal_count(&pool.posted);
+      if (join()) {
+         work((struct share *)share - pool.shares);
+         if (atomic_fetch_sub(&pool.guests, 1) == 1)
+            tf_signal_raise(&pool.left);
+      }
+      tf_signal_wait(&pool.posted, seen, LINGER_NS);
+   }
+   return NULL;
+}
+
+static void
+start_threads(void)
+{
+   unsigned wanted = MIN2(tf_topology()->cores, MAX_THREADS);
+   pthread_t thread;
+   for (pool.thread_count = 1; pool.thread_count < wanted; pool.thread_count++) {
+      if (!tf_thread_create(&thread, "trefoil-pool", serve, &pool.shares[pool.thread_count]))
+         break;
+      pthread_detach(thread);
+   }
+}
+
+/* A lone short job leaves sleepers asleep, but a run of them pays for the waking. */
+static bool
+is_worth_waking(const struct tf_job *job)
+{
+   if (!job->cost_ns || job->cost_ns >= WORTH_WAKING_NS)
+      return true;
+   int64_t now = os_time_get_nano(), before = pool.last_unshared;
+   pool.last_unshared = now;
+   return now - before < LINGER_NS;
+}
+
+static void
+share_out(const struct tf_job *job, uint64_t begin)
+{
+   uint64_t count = job->count - begin;
+   pool.job = *job;
+   pool.share_count = MIN2(pool.thread_count, count);
+   uint64_t pieces = PIECES_PER_SHARE;
+   if (job->cost_ns)
+      pieces = CLAMP(job->cost_ns / pool.share_count / MIN_PIECE_NS, 1, pieces);
+   pool.piece = DIV_ROUND_UP(count, pool.share_count * pieces);
+   for (unsigned i = 0; i < pool.share_count; i++) {
+      atomic_store_explicit(&pool.shares[i].next, begin, memory_order_relaxed);
+      begin += count / pool.share_count + (i < count % pool.share_count);
+      pool.shares[i].end = begin;
+   }
+   atomic_store_explicit(&pool.guests, OPEN, memory_order_release);
+   tf_signal_raise(&pool.posted);
+
+   work(0);
+
+   atomic_fetch_and(&pool.guests, ~OPEN);
+   for (uint32_t seen; seen = tf_signal_count(&pool.left), atomic_load(&pool.guests);)
+      tf_signal_wait(&pool.left, seen, LINGER_NS);
+}
+
+static void
+run_with_pool(const struct tf_job *job)
+{
+   /* While another job has the pool, this one goes on alone and keeps asking. */
+   uint64_t begin = 0, piece = DIV_ROUND_UP(job->count, 8 * PIECES_PER_SHARE);
+   for (; atomic_exchange_explicit(&pool.taken, true, memory_order_acquire); begin += piece) {
+      job->run(job->data, begin, MIN2(begin + piece, job->count));
+      if (begin + piece >= job->count)
+         return;
+   }
+   bool awake = atomic_load(&pool.posted.sleepers) + 1 < pool.thread_count;
+   if (awake || is_worth_waking(job)) {
+      if (!pool.thread_count)
+         start_threads();
+      share_out(job, begin);
+   } else {
+      job->run(job->data, begin, job->count);
+   }
+   atomic_store_explicit(&pool.taken, false, memory_order_release);
+}
+
+void
+tf_pool_run(const struct tf_job *job)
+{
+   tf_fp_mode callers = tf_fp_mode_enter(TF_FP_MODE_DEFAULT);
+   if (job->count <= 1 || (job->cost_ns && job->cost_ns < WORTH_SHARING_NS))
+      job->run(job->data, 0, job->count);
+   else
+      run_with_pool(job);
+   tf_fp_mode_leave(callers);
+}

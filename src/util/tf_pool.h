@@ -1,0 +1,17 @@
+/* The threads that share work on the host: kernels, copies and fills. */
+#pragma once
+
+#include <stdint.h>
+
+struct tf_job {
+   /* Called on any number of threads, for ranges that cover [0, count) once, with the default
+    * floating-point mode. */
+   void (*run)(void *data, uint64_t begin, uint64_t end);
+   void *data;
+   uint64_t count;
+   uint64_t cost_ns; /* Of the whole job on one core; zero if unknown. */
+};
+
+/* The caller works too, and returns when all is done. Jobs of equal counts give a range to the same
+ * thread where they can, so that its data stays in that core's cache. */
+void tf_pool_run(const struct tf_job *job);

@@ -1,0 +1,91 @@
+#include "util/tf_topology.h"
+
+#include <limits.h>
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "util/macros.h"
+
+static struct tf_topology topology;
+
+/* Reads up to two numbers. One that is absent, negative or "max" is no limit. */
+static void
+read_limits(const char *controller, const char *group, const char *name, double limits[2])
+{
+   char path[PATH_MAX], line[64] = "";
+   snprintf(path, sizeof(path), "/sys/fs/cgroup/%s%s/%s", controller, group, name);
+   FILE *file = fopen(path, "re");
+   char *next = file && fgets(line, sizeof(line), file) ? line : "";
+   if (file)
+      fclose(file);
+   for (unsigned i = 0; i < 2; i++) {
+      long long value = strtoll(next, &next, 10);
+      limits[i] = value > 0 ? (double)value : INFINITY;
+   }
+}
+
+static void
+apply_group(const char *controller, const char *group)
+{
+   double cpu[2] = {INFINITY, 1}, period[2], memory[2] = {INFINITY};
+   if (!*controller) {
+      read_limits(controller, group, "cpu.max", cpu);
+      read_limits(controller, group, "memory.max", memory);
+   } else if (strcmp(controller, "memory") == 0) {
+      read_limits(controller, group, "memory.limit_in_bytes", memory);
+   } else if (strcmp(controller, "cpu") == 0 || strcmp(controller, "cpu,cpuacct") == 0) {
+      read_limits(controller, group, "cpu.cfs_quota_us", cpu);
+      read_limits(controller, group, "cpu.cfs_period_us", period);
+      cpu[1] = period[0];
+   }
+   if (isfinite(cpu[0]) && isfinite(cpu[1]))
+      topology.cores = (unsigned)fmin(topology.cores, ceil(cpu[0] / cpu[1]));
+   topology.memory = (uint64_t)fmin((double)topology.memory, memory[0]);
+}
+
+/* Each line is "id:controllers:path", and the limits of a group's ancestors hold too. */
+static void
+apply_control_groups(void)
+{
+   FILE *file = fopen("/proc/self/cgroup", "re");
+   if (!file)
+      return;
+   char line[PATH_MAX];
+   while (fgets(line, sizeof(line), file)) {
+      char *rest = line;
+      strsep(&rest, ":");
+      const char *controller = strsep(&rest, ":");
+      char *group = strsep(&rest, "\n");
+      for (char *end = group ? strchr(group, '\0') : NULL; end; end = strrchr(group, '/')) {
+         *end = '\0';
+         apply_group(controller, group);
+      }
+   }
+   fclose(file);
+}
+
+static void
+measure(void)
+{
+   cpu_set_t allowed;
+   topology.cores = sched_getaffinity(getpid(), sizeof(allowed), &allowed) == 0
+                       ? CPU_COUNT(&allowed)
+                       : sysconf(_SC_NPROCESSORS_ONLN);
+   topology.memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+   topology.cache_size = MAX2(sysconf(_SC_LEVEL3_CACHE_SIZE), 1 << 20);
+   topology.cache_line_size = MAX2(sysconf(_SC_LEVEL1_DCACHE_LINESIZE), 64);
+   apply_control_groups();
+}
+
+const struct tf_topology *
+tf_topology(void)
+{
+   static pthread_once_t once = PTHREAD_ONCE_INIT;
+   pthread_once(&once, measure);
+   return &topology;
+}
