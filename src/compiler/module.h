@@ -1,14 +1,16 @@
 /* A compiled program for one device: SPIR-V, and what the API needs to know about it. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include <CL/cl.h>
 
+#include "util/blob.h"
 #include "util/mesa-blake3.h"
 
-/* The build options that matter after the front end. */
+/* The build options that matter after the front end. Binaries hold these values. */
 enum tf_codegen_flag {
    TF_CODEGEN_NO_OPTIMIZE = 1 << 0,
    TF_CODEGEN_DENORMS_ARE_ZERO = 1 << 1,
@@ -20,6 +22,7 @@ enum tf_codegen_flag {
    TF_CODEGEN_EXACT_DIVIDE_SQRT = 1 << 7,
 };
 
+/* Binaries hold these values. */
 enum tf_argument_kind {
    TF_ARGUMENT_VALUE,
    TF_ARGUMENT_GLOBAL,
@@ -41,7 +44,7 @@ struct tf_argument {
 
 struct tf_signature {
    const char *name;
-   const char *attributes; /* CL_KERNEL_ATTRIBUTES. */
+   const char *attributes;    /* CL_KERNEL_ATTRIBUTES. */
    uint32_t required_size[3]; /* Zeros without reqd_work_group_size. */
    bool has_argument_info;    /* Whether clGetKernelArgInfo may answer. */
    uint32_t argument_count;
@@ -52,9 +55,19 @@ struct tf_signature {
 struct tf_module {
    cl_program_binary_type type;
    uint32_t codegen_flags;
-   const uint32_t *spirv; /* Validated, in host byte order, with constants specialised. */
+   bool takes_link_options; /* Whether the options of a link may relax its arithmetic. */
+   const uint32_t *spirv;   /* Validated, in host byte order, with constants specialised. */
    size_t word_count;
    blake3_hash hash; /* Of the SPIR-V and the flags. */
    uint32_t kernel_count;
    struct tf_signature *kernels;
 };
+
+/* Attributes belong to programs made from source, so a binary leaves them out. */
+void tf_module_write(struct blob *blob, const struct tf_module *module, bool with_attributes);
+
+/* Reads untrusted bytes. Fails with CL_INVALID_BINARY or CL_OUT_OF_HOST_MEMORY. */
+cl_int tf_module_read(const void *data, size_t size, struct tf_module **module);
+
+/* Whether the two take the same arguments, so that one cl_kernel can stand for both. */
+bool tf_signature_equal(const struct tf_signature *a, const struct tf_signature *b);

@@ -1,0 +1,166 @@
+/* A module as bytes: in the compile server's replies, in the cache and in program binaries. The
+ * layout is a part of docs/binary-format.md. */
+#include "compiler/module.h"
+
+#include <string.h>
+
+#include "compiler/spirv_words.h"
+#include "util/ralloc.h"
+
+/* Limits on what a reader believes. The sizes are those of records with empty strings. */
+#define MIN_SIGNATURE_BYTES 24
+#define MIN_ARGUMENT_BYTES 26
+#define KNOWN_CODEGEN_FLAGS (2 * TF_CODEGEN_EXACT_DIVIDE_SQRT - 1)
+
+static void
+write_argument(struct blob *blob, const struct tf_argument *argument)
+{
+   blob_write_uint32(blob, argument->kind);
+   blob_write_uint32(blob, argument->size);
+   blob_write_uint32(blob, argument->alignment);
+   blob_write_uint32(blob, argument->image_type);
+   blob_write_uint32(blob, argument->access);
+   blob_write_uint32(blob, argument->qualifiers);
+   blob_write_string(blob, argument->name);
+   blob_write_string(blob, argument->type_name);
+}
+
+static bool
+read_argument(struct blob_reader *reader, struct tf_argument *argument)
+{
+   uint32_t kind = blob_read_uint32(reader);
+   argument->kind = kind;
+   argument->size = blob_read_uint32(reader);
+   argument->alignment = blob_read_uint32(reader);
+   argument->image_type = blob_read_uint32(reader);
+   argument->access = blob_read_uint32(reader);
+   argument->qualifiers = blob_read_uint32(reader);
+   argument->name = blob_read_string(reader);
+   argument->type_name = blob_read_string(reader);
+   return !reader->overrun && kind <= TF_ARGUMENT_SAMPLER && IS_POT_NONZERO(argument->alignment);
+}
+
+static void
+write_signature(struct blob *blob, const struct tf_signature *kernel, bool with_attributes)
+{
+   blob_write_string(blob, kernel->name);
+   blob_write_string(blob, with_attributes ? kernel->attributes : "");
+   for (unsigned i = 0; i < ARRAY_SIZE(kernel->required_size); i++)
+      blob_write_uint32(blob, kernel->required_size[i]);
+   blob_write_uint32(blob, kernel->has_argument_info);
+   blob_write_uint32(blob, kernel->argument_count);
+   for (unsigned i = 0; i < kernel->argument_count; i++)
+      write_argument(blob, &kernel->arguments[i]);
+}
+
+/* Reads the length of a list, which cannot have more items than there are bytes left for. */
+static uint32_t
+read_count(struct blob_reader *reader, size_t item_size)
+{
+   uint32_t count = blob_read_uint32(reader);
+   if (!reader->overrun && count <= (reader->end - reader->current) / item_size)
+      return count;
+   reader->overrun = true;
+   return 0;
+}
+
+static cl_int
+read_signature(struct tf_module *module, struct blob_reader *reader, struct tf_signature *kernel)
+{
+   kernel->name = blob_read_string(reader);
+   kernel->attributes = blob_read_string(reader);
+   for (unsigned i = 0; i < ARRAY_SIZE(kernel->required_size); i++)
+      kernel->required_size[i] = blob_read_uint32(reader);
+   kernel->has_argument_info = blob_read_uint32(reader);
+   kernel->argument_count = read_count(reader, MIN_ARGUMENT_BYTES);
+   kernel->arguments = ralloc_array(module, struct tf_argument, kernel->argument_count);
+   if (!kernel->arguments)
+      return CL_OUT_OF_HOST_MEMORY;
+   for (unsigned i = 0; i < kernel->argument_count; i++) {
+      if (!read_argument(reader, &kernel->arguments[i]))
+         return CL_INVALID_BINARY;
+   }
+   return reader->overrun ? CL_INVALID_BINARY : CL_SUCCESS;
+}
+
+void
+tf_module_write(struct blob *blob, const struct tf_module *module, bool with_attributes)
+{
+   blob_write_uint32(blob, module->type);
+   blob_write_uint32(blob, module->codegen_flags);
+   blob_write_uint32(blob, module->takes_link_options);
+   blob_write_uint32(blob, module->word_count);
+   blob_write_bytes(blob, module->spirv, module->word_count * sizeof(uint32_t));
+   blob_write_uint32(blob, module->kernel_count);
+   for (unsigned i = 0; i < module->kernel_count; i++)
+      write_signature(blob, &module->kernels[i], with_attributes);
+}
+
+static bool
+is_binary_type(cl_program_binary_type type)
+{
+   return type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
+          type == CL_PROGRAM_BINARY_TYPE_LIBRARY || type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+}
+
+/* The module's words and strings point into its own copy of the bytes. */
+static cl_int
+read_module(struct tf_module *module, const void *data, size_t size)
+{
+   const void *copy = ralloc_memdup(module, data, size);
+   if (!copy)
+      return CL_OUT_OF_HOST_MEMORY;
+   struct blob_reader reader;
+   blob_reader_init(&reader, copy, size);
+   module->type = blob_read_uint32(&reader);
+   module->codegen_flags = blob_read_uint32(&reader);
+   module->takes_link_options = blob_read_uint32(&reader);
+   module->word_count = read_count(&reader, sizeof(uint32_t));
+   module->spirv = blob_read_bytes(&reader, module->word_count * sizeof(uint32_t));
+   module->kernel_count = read_count(&reader, MIN_SIGNATURE_BYTES);
+   if (reader.overrun || !is_binary_type(module->type) ||
+       (module->codegen_flags & ~KNOWN_CODEGEN_FLAGS) ||
+       !tf_spirv_is_well_formed(module->spirv, module->word_count))
+      return CL_INVALID_BINARY;
+
+   module->kernels = ralloc_array(module, struct tf_signature, module->kernel_count);
+   cl_int err = module->kernels ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+   for (unsigned i = 0; i < module->kernel_count && err == CL_SUCCESS; i++)
+      err = read_signature(module, &reader, &module->kernels[i]);
+
+   struct mesa_blake3 hasher;
+   _mesa_blake3_init(&hasher);
+   _mesa_blake3_update(&hasher, module->spirv, module->word_count * sizeof(uint32_t));
+   _mesa_blake3_update(&hasher, &module->codegen_flags, sizeof(module->codegen_flags));
+   _mesa_blake3_final(&hasher, module->hash);
+   return err;
+}
+
+cl_int
+tf_module_read(const void *data, size_t size, struct tf_module **module)
+{
+   *module = rzalloc(NULL, struct tf_module);
+   cl_int err = *module ? read_module(*module, data, size) : CL_OUT_OF_HOST_MEMORY;
+   if (err != CL_SUCCESS) {
+      ralloc_free(*module);
+      *module = NULL;
+   }
+   return err;
+}
+
+static bool
+argument_equal(const struct tf_argument *a, const struct tf_argument *b)
+{
+   bool are_named = a->type_name[0] && b->type_name[0];
+   return a->kind == b->kind && a->size == b->size && a->image_type == b->image_type &&
+          a->access == b->access && (!are_named || strcmp(a->type_name, b->type_name) == 0);
+}
+
+bool
+tf_signature_equal(const struct tf_signature *a, const struct tf_signature *b)
+{
+   bool equal = a->argument_count == b->argument_count;
+   for (unsigned i = 0; equal && i < a->argument_count; i++)
+      equal = argument_equal(&a->arguments[i], &b->arguments[i]);
+   return equal;
+}

@@ -1,0 +1,212 @@
+#include "compiler/options.h"
+
+#include <string.h>
+
+#include "compiler/module.h"
+#include "util/ralloc.h"
+
+#define BLANKS " \t\n\v\f\r"
+#define COMPILE TF_OPTIONS_COMPILE
+#define LINK TF_OPTIONS_LINK
+
+#define UNSAFE_MATH                                                                                \
+   (TF_CODEGEN_UNSAFE_MATH | TF_CODEGEN_NO_SIGNED_ZEROS | TF_CODEGEN_MAD |                         \
+    TF_CODEGEN_DENORMS_ARE_ZERO)
+#define RELAXED_MATH (TF_CODEGEN_RELAXED_MATH | TF_CODEGEN_FINITE_MATH | UNSAFE_MATH)
+
+/* The options without a value. Those with no effect are promises that the compiler does not use. */
+static const struct plain_option {
+   const char *name;
+   unsigned stages;
+   uint32_t codegen_flags;
+   bool is_for_clang;
+   uint32_t switches;
+} plain_options[] = {
+   {"-cl-single-precision-constant", COMPILE, .is_for_clang = true},
+   {"-cl-denorms-are-zero", COMPILE | LINK, TF_CODEGEN_DENORMS_ARE_ZERO},
+   {"-cl-fp32-correctly-rounded-divide-sqrt", COMPILE, TF_CODEGEN_EXACT_DIVIDE_SQRT},
+   {"-cl-opt-disable", COMPILE, TF_CODEGEN_NO_OPTIMIZE},
+   {"-cl-strict-aliasing", COMPILE},
+   {"-cl-uniform-work-group-size", COMPILE},
+   {"-cl-no-subgroup-ifp", COMPILE | LINK},
+   {"-cl-mad-enable", COMPILE, TF_CODEGEN_MAD},
+   {"-cl-no-signed-zeros", COMPILE | LINK, TF_CODEGEN_NO_SIGNED_ZEROS, true},
+   {"-cl-unsafe-math-optimizations", COMPILE | LINK, UNSAFE_MATH, true},
+   {"-cl-finite-math-only", COMPILE | LINK, TF_CODEGEN_FINITE_MATH, true},
+   {"-cl-fast-relaxed-math", COMPILE | LINK, RELAXED_MATH, true},
+   {"-cl-kernel-arg-info", COMPILE, .switches = TF_OPTION_ARGUMENT_INFO},
+   {"-w", COMPILE, .is_for_clang = true},
+   {"-g", COMPILE},
+   {"-create-library", LINK, .switches = TF_OPTION_CREATE_LIBRARY},
+   {"-enable-link-options", LINK, .switches = TF_OPTION_ENABLE_LINK_OPTIONS},
+};
+
+/* Their value follows in the same word or in the next. */
+static const char *const preprocessor_options[] = {"-D", "-U", "-I"};
+
+static const struct language {
+   const char *name;
+   bool is_supported;
+} languages[] = {
+   {"CL1.0", true},  {"CL1.1", true}, {"CL1.2", true},
+   {"CL2.0", false}, {"CL3.0", true}, {"CL3.1", false},
+};
+
+struct parser {
+   const char *rest;
+   char *spare; /* Room for the words still to come. */
+   struct tf_options *options;
+   bool failed;
+};
+
+static void
+fail(struct parser *parser, const char *problem, const char *word)
+{
+   if (!parser->failed)
+      parser->options->error = ralloc_asprintf(parser->options, "error: %s '%s'\n", problem, word);
+   parser->failed = true;
+}
+
+/* A backslash before a line's end joins two lines. */
+static size_t
+continuation_length(const char *text)
+{
+   return strncmp(text, "\\\n", 2) == 0 ? 2 : strncmp(text, "\\\r\n", 3) == 0 ? 3 : 0;
+}
+
+static bool
+is_escape(const char *text, char quote)
+{
+   return text[0] == '\\' && text[1] && (!quote || (quote == '"' && strchr("\"\\$`", text[1])));
+}
+
+/* Returns NULL at the end of the text. */
+static const char *
+next_word(struct parser *parser)
+{
+   const char *c = parser->rest;
+   while (strspn(c, BLANKS) || continuation_length(c))
+      c += strspn(c, BLANKS) + continuation_length(c);
+   if (!*c)
+      return NULL;
+
+   const char *start = c, *word = parser->spare;
+   char quote = 0;
+   while (*c && (quote || !strchr(BLANKS, *c))) {
+      if (quote != '\'' && continuation_length(c)) {
+         c += continuation_length(c);
+      } else if (quote ? *c == quote : (*c == '"' || *c == '\'')) {
+         quote ^= *c++;
+      } else {
+         c += is_escape(c, quote);
+         *parser->spare++ = *c++;
+      }
+   }
+   *parser->spare++ = '\0';
+   parser->rest = c;
+   if (quote)
+      fail(parser, "a quotation mark is not closed in", start);
+   return word;
+}
+
+static void
+pass_to_clang(struct tf_options *options, const char *argument)
+{
+   options->clang_arguments[options->clang_argument_count++] = argument;
+}
+
+static const struct language *
+find_language(const char *name)
+{
+   for (unsigned i = 0; i < ARRAY_SIZE(languages); i++) {
+      if (strcmp(languages[i].name, name) == 0)
+         return &languages[i];
+   }
+   return NULL;
+}
+
+static const char *
+after_prefix(const char *word, const char *prefix)
+{
+   return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
+}
+
+static bool
+take_plain_option(struct tf_options *options, const char *word, enum tf_options_stage stage)
+{
+   for (unsigned i = 0; i < ARRAY_SIZE(plain_options); i++) {
+      const struct plain_option *option = &plain_options[i];
+      if ((option->stages & stage) && strcmp(option->name, word) == 0) {
+         options->codegen_flags |= option->codegen_flags;
+         options->switches |= option->switches;
+         if (option->is_for_clang)
+            pass_to_clang(options, word);
+         return true;
+      }
+   }
+   return false;
+}
+
+static bool
+take_valued_option(struct parser *parser, const char *word)
+{
+   struct tf_options *options = parser->options;
+   const char *value;
+   for (unsigned i = 0; i < ARRAY_SIZE(preprocessor_options); i++) {
+      if (!(value = after_prefix(word, preprocessor_options[i])))
+         continue;
+      if (*value || (value = next_word(parser))) {
+         pass_to_clang(options, preprocessor_options[i]);
+         pass_to_clang(options, value);
+      } else {
+         fail(parser, "a value must follow the option", word);
+      }
+      return true;
+   }
+   if ((value = after_prefix(word, "-cl-std="))) {
+      options->language = value;
+      if (!find_language(value))
+         fail(parser, "unknown language version in", word);
+      return true;
+   }
+   /* -Werror, and Clang's switches for single warnings. */
+   if ((value = after_prefix(word, "-W")) && *value) {
+      pass_to_clang(options, word);
+      return true;
+   }
+   return false;
+}
+
+struct tf_options *
+tf_options_parse(const char *text, enum tf_options_stage stage)
+{
+   struct tf_options *options = rzalloc(NULL, struct tf_options);
+   if (!options)
+      return NULL;
+   options->language = "CL1.2";
+   /* Neither the words nor the arguments can outnumber the characters. */
+   options->clang_arguments = ralloc_array(options, const char *, strlen(text));
+   struct parser parser = {text, ralloc_size(options, strlen(text) + 1), options};
+   parser.failed = !options->clang_arguments || !parser.spare;
+
+   for (const char *word; !parser.failed && (word = next_word(&parser));) {
+      if (*word && !take_plain_option(options, word, stage) &&
+          !(stage == COMPILE && take_valued_option(&parser, word)))
+         fail(&parser, stage == LINK ? "unknown linker option" : "unknown option", word);
+   }
+   if ((options->switches & TF_OPTION_ENABLE_LINK_OPTIONS) &&
+       !(options->switches & TF_OPTION_CREATE_LIBRARY))
+      fail(&parser, "-enable-link-options needs", "-create-library");
+
+   if (parser.failed && !options->error) {
+      ralloc_free(options);
+      return NULL;
+   }
+   return options;
+}
+
+bool
+tf_options_language_is_supported(const struct tf_options *options)
+{
+   return find_language(options->language)->is_supported;
+}
