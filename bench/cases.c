@@ -29,9 +29,9 @@ static struct kernel_case {
 } kernel_cases[MAX_CASES];
 
 static double
-run_kernel_case(size_t index)
+run_kernel_case(const struct bench_case *bench)
 {
-   const struct kernel_case *entry = &kernel_cases[index];
+   const struct kernel_case *entry = bench->data;
    return job_time(entry->family, entry->kernel, entry->size);
 }
 
@@ -51,7 +51,7 @@ add_kernel_cases(const struct kernel_family *family, enum kernel_size size)
       struct kernel_case *entry = &kernel_cases[index];
       *entry = (struct kernel_case){.family = family, .kernel = kernel, .size = size};
       snprintf(entry->name, sizeof(entry->name), "%s/%s", size_names[size], kernel->name);
-      cases[index] = (struct bench_case){entry->name, run_kernel_case, index};
+      cases[index] = (struct bench_case){entry->name, run_kernel_case, .data = entry};
    }
 }
 

@@ -66,7 +66,7 @@ answer_request(const char *name)
 }
 
 static double
-print_device(size_t unused)
+print_device(const struct bench_case *unused)
 {
    printf("Device: %s\n", bench_describe_device());
    fflush(stdout);

@@ -56,7 +56,7 @@ bench_run(const struct bench_case *bench)
    result = (struct bench_result){BENCH_OK};
    random_state = 1;
    if (!setjmp(end_of_case))
-      result.seconds = bench->run(bench->setting);
+      result.seconds = bench->run(bench);
    release_owned();
    return result;
 }

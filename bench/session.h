@@ -4,6 +4,8 @@
 #include <CL/cl.h>
 #include <stdbool.h>
 
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 enum bench_status {
@@ -20,9 +22,12 @@ struct bench_result {
 };
 
 struct bench_case {
-   const char *name;              /* group/case */
-   double (*run)(size_t setting); /* Returns seconds. */
-   size_t setting;
+   const char *name;                              /* group/case */
+   double (*run)(const struct bench_case *bench); /* Returns seconds. */
+   /* The rest is for run() to read. */
+   void (*call)(void);
+   size_t size;
+   const void *data;
 };
 
 /* Runs a case and releases what it made. */
