@@ -1,6 +1,10 @@
 # The host's side, which is linked into the library.
-add_library(tf_compiler STATIC cache.c target.c)
+add_library(tf_compiler STATIC binary.c cache.c compile.c dependency.c module.c options.c
+  spirv_words.c target.c)
 target_link_libraries(tf_compiler PUBLIC tf_server_client)
+
+add_subdirectory(frontend)
+target_link_libraries(trefoil-compile-server PRIVATE tf_frontend)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/nir/CMakeLists.txt)
   add_subdirectory(nir)

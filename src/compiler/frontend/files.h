@@ -1,0 +1,22 @@
+/* The files that Clang sees: the program, its embedded headers and the built-in declarations, laid
+ * over the real file system, of which every use is recorded. */
+#pragma once
+
+#include "compiler/frontend/toolchain.h"
+#include "util/blob.h"
+
+/* The folder of the source and of the embedded headers. */
+#define TF_FILES_PROGRAM_FOLDER "<program>"
+#define TF_FILES_SOURCE TF_FILES_PROGRAM_FOLDER "/<source>"
+#define TF_FILES_BUILT_INS "/<built-in>/opencl-c-base.h"
+
+struct tf_files;
+
+/* A ralloc context. It appends a record to the list of dependencies for each real path tried. */
+struct tf_files *tf_files_create(void *mem_ctx, const char *source, struct blob *dependencies);
+
+/* The first of a name wins. The text must outlive the files. */
+void tf_files_add_header(struct tf_files *files, const char *name, const char *text);
+
+/* For tf_clang_run. */
+const struct tf_clang_file *tf_files_find(void *files, const char *path);

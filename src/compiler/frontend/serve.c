@@ -1,0 +1,176 @@
+/* The front end's request handlers; job.h describes the messages. As everywhere in the server,
+ * allocations are not checked: its death is a build error. */
+#include <string.h>
+
+#include "compile_server/protocol.h"
+#include "compiler/dependency.h"
+#include "compiler/frontend/declaration.h"
+#include "compiler/frontend/reflect.h"
+#include "compiler/frontend/source.h"
+#include "compiler/frontend/spirv_check.h"
+#include "compiler/options.h"
+#include "util/ralloc.h"
+#include "util/tf_debug.h"
+
+/* A linked program has one of these if any input has it, and the other flags only if all have. */
+#define STRICT_FLAGS (TF_CODEGEN_NO_OPTIMIZE | TF_CODEGEN_EXACT_DIVIDE_SQRT)
+
+static struct tf_job
+read_job(struct blob_reader *request)
+{
+   struct tf_job job;
+   blob_copy_bytes(request, &job, sizeof(job));
+   return job;
+}
+
+static bool
+is_supported(const struct tf_job *job, struct tf_words spirv, char **log)
+{
+   if (tf_debug(TF_DEBUG_SPIRV))
+      tf_spirv_dump(spirv);
+   return !job->validates || tf_spirv_is_supported(spirv.data, spirv.count, job->features, log);
+}
+
+static struct tf_module
+start_module(const struct tf_job *job, struct tf_words spirv)
+{
+   return (struct tf_module){
+      .type = job->type,
+      .codegen_flags = job->codegen_flags,
+      .takes_link_options = job->type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
+                            (job->switches & TF_OPTION_ENABLE_LINK_OPTIONS),
+      .spirv = spirv.data,
+      .word_count = spirv.count,
+   };
+}
+
+static bool
+is_complete_enough(const struct tf_job *job, const struct tf_spirv_index *index, char **log)
+{
+   return job->type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE || tf_spirv_check_executable(index, log);
+}
+
+static bool
+make_module(void *mem_ctx, const struct tf_job *job, struct tf_words spirv,
+            struct tf_module *module, char **log)
+{
+   const struct tf_spirv_index *index = tf_spirv_index_create(mem_ctx, spirv);
+   *module = start_module(job, spirv);
+   return is_complete_enough(job, index, log) && tf_spirv_reflect(index, module, log);
+}
+
+static void
+finish_reply(struct blob *reply, const struct tf_module *module, bool may_be_cached)
+{
+   tf_dependency_write_end(reply);
+   blob_write_uint32(reply, may_be_cached);
+   tf_module_write(reply, module, true);
+}
+
+static struct tf_source
+read_source(void *mem_ctx, struct blob_reader *request, struct blob *dependencies)
+{
+   struct tf_source source = {.language = blob_read_string(request)};
+   source.argument_count = blob_read_uint32(request);
+   source.arguments = ralloc_array(mem_ctx, const char *, source.argument_count);
+   for (unsigned i = 0; i < source.argument_count; i++)
+      source.arguments[i] = blob_read_string(request);
+   source.files = tf_files_create(mem_ctx, blob_read_string(request), dependencies);
+   for (unsigned left = blob_read_uint32(request); left; left--) {
+      const char *name = blob_read_string(request);
+      tf_files_add_header(source.files, name, blob_read_string(request));
+   }
+   return source;
+}
+
+/* The translator's output is trusted to be valid SPIR-V, but not to suit the device. */
+bool
+tf_serve_compile_source(void *mem_ctx, struct blob_reader *request, struct blob *reply, char **log)
+{
+   struct tf_job job = read_job(request);
+   struct tf_source source = read_source(mem_ctx, request, reply);
+   struct tf_translation translation = tf_source_translate(mem_ctx, &job, &source, log);
+   struct tf_module module;
+   if (!translation.spirv.data || !is_supported(&job, translation.spirv, log) ||
+       !make_module(mem_ctx, &job, translation.spirv, &module, log))
+      return false;
+   for (unsigned i = 0; i < module.kernel_count; i++) {
+      tf_declarations_apply(translation.declarations, &module.kernels[i]);
+      module.kernels[i].has_argument_info = job.switches & TF_OPTION_ARGUMENT_INFO;
+   }
+   finish_reply(reply, &module, !translation.depends_on_time);
+   return true;
+}
+
+bool
+tf_serve_compile_il(void *mem_ctx, struct blob_reader *request, struct blob *reply, char **log)
+{
+   struct tf_job job = read_job(request);
+   struct tf_words spirv = {.count = blob_read_uint64(request)};
+   spirv.data = blob_read_bytes(request, spirv.count * sizeof(uint32_t));
+   struct tf_module module;
+   if (!is_supported(&job, spirv, log) ||
+       (job.validates && !tf_spirv_validate(spirv, job.max_parameter_size, log)) ||
+       !make_module(mem_ctx, &job, spirv, &module, log))
+      return false;
+   finish_reply(reply, &module, true);
+   return true;
+}
+
+static const struct tf_module *
+read_link_input(void *mem_ctx, struct blob_reader *request)
+{
+   uint32_t size = blob_read_uint32(request);
+   struct tf_module *input;
+   tf_module_read(blob_read_bytes(request, size), size, &input);
+   ralloc_steal(mem_ctx, input);
+   return input;
+}
+
+/* All but the SPIR-V. */
+static void
+merge_inputs(void *mem_ctx, struct tf_module *module, const struct tf_module *const *inputs,
+             unsigned count)
+{
+   uint32_t in_any = 0, in_all = UINT32_MAX;
+   size_t kernel_count = 0;
+   for (unsigned i = 0; i < count; i++) {
+      uint32_t flags =
+         inputs[i]->codegen_flags | (inputs[i]->takes_link_options ? module->codegen_flags : 0);
+      in_any |= flags;
+      in_all &= flags;
+      module->takes_link_options &= inputs[i]->takes_link_options;
+      kernel_count += inputs[i]->kernel_count;
+   }
+   module->codegen_flags = in_all | (in_any & STRICT_FLAGS);
+
+   module->kernels = ralloc_array(mem_ctx, struct tf_signature, kernel_count);
+   for (unsigned i = 0; i < count; i++) {
+      for (unsigned j = 0; j < inputs[i]->kernel_count; j++)
+         module->kernels[module->kernel_count++] = inputs[i]->kernels[j];
+   }
+}
+
+bool
+tf_serve_link(void *mem_ctx, struct blob_reader *request, struct blob *reply, char **log)
+{
+   struct tf_job job = read_job(request);
+   unsigned count = blob_read_uint32(request);
+   const struct tf_module **inputs = ralloc_array(mem_ctx, const struct tf_module *, count);
+   struct tf_words *parts = ralloc_array(mem_ctx, struct tf_words, count);
+   for (unsigned i = 0; i < count; i++) {
+      inputs[i] = read_link_input(mem_ctx, request);
+      parts[i] = (struct tf_words){inputs[i]->spirv, inputs[i]->word_count};
+   }
+
+   struct tf_words spirv = count == 1 ? parts[0] : tf_link_spirv(mem_ctx, parts, count, log);
+   if (!spirv.data || !is_supported(&job, spirv, log))
+      return false;
+   const struct tf_spirv_index *index = tf_spirv_index_create(mem_ctx, spirv);
+   if (!tf_spirv_check_exports(index, log) || !is_complete_enough(&job, index, log))
+      return false;
+   struct tf_module module = start_module(&job, spirv);
+   merge_inputs(mem_ctx, &module, inputs, count);
+   finish_reply(reply, &module, true);
+   return true;
+}

@@ -1,0 +1,140 @@
+#include "compiler/frontend/source.h"
+
+#include <llvm-c/Core.h>
+
+#include "compiler/frontend/declaration.h"
+#include "compiler/frontend/tidy.h"
+#include "util/ralloc.h"
+#include "util/u_dynarray.h"
+
+/* From 1.4 on an entry point must list every variable that it uses, which nothing here needs. */
+#define SPIRV_VERSION 0x10300
+
+static const char *const fixed_arguments[] = {
+   "-triple=spir64-unknown-unknown",
+   "-xcl",
+   /* No pass runs, but only above -O0 does Clang emit the body of a plain `inline` function. */
+   "-O1",
+   "-disable-lifetime-markers",
+   "-relaxed-aliasing",
+   "-discard-value-names",
+   "-cl-kernel-arg-info",
+   /* Built-in functions are declared as they are named; the header has only types and macros. */
+   "-fdeclare-opencl-builtins",
+   "-include",
+   TF_FILES_BUILT_INS,
+   "-nostdsysteminc",
+   "-nobuiltininc",
+   "-I",
+   TF_FILES_PROGRAM_FOLDER,
+   /* For SPIR, the header claims every optional feature. */
+   "-U__SPIR__",
+   "-U__SPIR64__",
+   "-D__OPENCL_VERSION__=300",
+   "-ferror-limit",
+   "20",
+};
+
+/* These follow the application's, which they yield to or override. */
+static const char *const final_arguments[] = {
+   "-I",
+   ".",
+   /* Keeps a * b + c as one operation under the fast-math options too. */
+   "-ffp-contract=on",
+   TF_FILES_SOURCE,
+};
+
+static void
+add_argument(struct util_dynarray *arguments, const char *argument)
+{
+   util_dynarray_append_typed(arguments, const char *, argument);
+}
+
+static void
+add_features(void *mem_ctx, struct util_dynarray *arguments, const bool *features)
+{
+   char *enabled = ralloc_strdup(mem_ctx, "-cl-ext=-all");
+   for (unsigned i = 0; i < TF_FEATURE_COUNT; i++) {
+      if (features[i] && tf_features[i].c_feature)
+         ralloc_asprintf_append(&enabled, ",+%s", tf_features[i].c_feature);
+      if (features[i] && tf_features[i].extension) {
+         ralloc_asprintf_append(&enabled, ",+%s", tf_features[i].extension);
+         /* Clang defines macros only for the extensions that it knows. */
+         add_argument(arguments, ralloc_asprintf(mem_ctx, "-D%s=1", tf_features[i].extension));
+      }
+   }
+   add_argument(arguments, enabled);
+   if (!features[TF_FEATURE_IMAGES])
+      add_argument(arguments, "-U__IMAGE_SUPPORT__");
+}
+
+static struct tf_clang_run
+plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source)
+{
+   struct util_dynarray arguments;
+   util_dynarray_init(&arguments, mem_ctx);
+   util_dynarray_append_array(&arguments, const char *, fixed_arguments,
+                              ARRAY_SIZE(fixed_arguments));
+   add_argument(&arguments, ralloc_asprintf(mem_ctx, "-cl-std=%s", source->language));
+   add_features(mem_ctx, &arguments, job->features);
+   for (unsigned i = 0; i < source->argument_count; i++)
+      add_argument(&arguments, source->arguments[i]);
+   util_dynarray_append_array(&arguments, const char *, final_arguments,
+                              ARRAY_SIZE(final_arguments));
+   return (struct tf_clang_run){(const char *const *)arguments.data,
+                                util_dynarray_num_elements(&arguments, const char *), tf_files_find,
+                                source->files};
+}
+
+static LLVMModuleRef
+compile_and_tidy(struct tf_clang_run *run, LLVMContextRef context, bool is_executable, char **log)
+{
+   LLVMModuleRef module = tf_clang_compile(run, context, log);
+   if (!module)
+      return NULL;
+   tf_llvm_tidy(module, is_executable, true);
+   if (tf_llvm_has_only_spirv_types(module))
+      return module;
+
+   /* So rare that compiling again is cheaper than always keeping a copy. */
+   LLVMDisposeModule(module);
+   (*log)[0] = '\0';
+   module = tf_clang_compile(run, context, log);
+   if (module)
+      tf_llvm_tidy(module, is_executable, false);
+   return module;
+}
+
+static struct tf_words
+translate(void *mem_ctx, const struct tf_job *job, LLVMModuleRef module, char **log)
+{
+   const char *extensions[TF_FEATURE_COUNT];
+   struct tf_translator_options options = {
+      .max_version = SPIRV_VERSION,
+      .extensions = extensions,
+      .always_contract = job->codegen_flags & TF_CODEGEN_MAD,
+   };
+   for (unsigned i = 0; i < TF_FEATURE_COUNT; i++) {
+      if (job->features[i] && tf_features[i].spirv_extension)
+         extensions[options.extension_count++] = tf_features[i].spirv_extension;
+   }
+   return tf_translate_to_spirv(mem_ctx, module, &options, log);
+}
+
+struct tf_translation
+tf_source_translate(void *mem_ctx, const struct tf_job *job, const struct tf_source *source,
+                    char **log)
+{
+   struct tf_translation result = {0};
+   struct tf_clang_run run = plan_run(mem_ctx, job, source);
+   LLVMContextRef context = LLVMContextCreate();
+   LLVMModuleRef module =
+      compile_and_tidy(&run, context, job->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE, log);
+   if (module) {
+      result.depends_on_time = run.read_clock;
+      result.declarations = tf_declarations_read(mem_ctx, module);
+      result.spirv = translate(mem_ctx, job, module, log);
+   }
+   LLVMContextDispose(context); /* And its module. */
+   return result;
+}

@@ -1,0 +1,124 @@
+#include "compiler/frontend/spirv_check.h"
+
+#include <stdio.h>
+
+#include <spirv-tools/libspirv.h>
+
+#include "util/hash_table.h"
+#include "util/ralloc.h"
+#include "util/set.h"
+
+/* Rules follow a module's own version; the environment only bounds that. */
+static spv_const_context
+tools_context(void)
+{
+   static spv_const_context context;
+   if (!context)
+      context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+   return context;
+}
+
+bool
+tf_spirv_validate(struct tf_words words, uint32_t max_parameter_size, char **log)
+{
+   spv_validator_options options = spvValidatorOptionsCreate();
+   /* A kernel may have as many arguments as there are bytes for them. */
+   spvValidatorOptionsSetUniversalLimit(options, spv_validator_limit_max_function_args,
+                                        max_parameter_size);
+   spv_diagnostic diagnostic = NULL;
+   spv_const_binary_t binary = {words.data, words.count};
+   bool is_valid =
+      spvValidateWithOptions(tools_context(), options, &binary, &diagnostic) == SPV_SUCCESS;
+   if (!is_valid)
+      ralloc_asprintf_append(log, "error: invalid SPIR-V: %s\n",
+                             diagnostic ? diagnostic->error : "it cannot be read");
+   spvDiagnosticDestroy(diagnostic);
+   spvValidatorOptionsDestroy(options);
+   return is_valid;
+}
+
+void
+tf_spirv_dump(struct tf_words words)
+{
+   spv_text text = NULL;
+   if (spvBinaryToText(tools_context(), words.data, words.count,
+                       SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT,
+                       &text, NULL) == SPV_SUCCESS)
+      fputs(text->str, stderr);
+   spvTextDestroy(text);
+}
+
+static bool
+report(char **log, const struct tf_spirv_index *index, const char *what, uint32_t id,
+       const char *problem)
+{
+   if (index->ids[id].name)
+      ralloc_asprintf_append(log, "error: %s '%s' %s\n", what, index->ids[id].name, problem);
+   else
+      ralloc_asprintf_append(log, "error: %s %%%u %s\n", what, id, problem);
+   return false;
+}
+
+enum visit {
+   UNSEEN,
+   ON_CALL_STACK,
+   DONE,
+};
+
+static bool
+check_calls(const struct tf_spirv_index *index, uint8_t *visits, uint32_t function, char **log)
+{
+   if (visits[function] == DONE)
+      return true;
+   if (visits[function] == ON_CALL_STACK) {
+      visits[function] = DONE;
+      return report(log, index, "function", function, "is recursive, which OpenCL forbids");
+   }
+   visits[function] = ON_CALL_STACK;
+   bool is_sound = !index->ids[function].is_imported ||
+                   report(log, index, "function", function, "is called but not defined");
+   for (const uint32_t *instruction = index->ids[function].definition;
+        tf_spirv_opcode(instruction) != SpvOpFunctionEnd;
+        instruction += tf_spirv_length(instruction)) {
+      if (tf_spirv_opcode(instruction) == SpvOpFunctionCall)
+         is_sound &= check_calls(index, visits, instruction[3], log);
+   }
+   visits[function] = DONE;
+   return is_sound;
+}
+
+static bool
+is_defined_by(const struct tf_spirv_id *id, SpvOp opcode)
+{
+   return id->definition && tf_spirv_opcode(id->definition) == opcode;
+}
+
+bool
+tf_spirv_check_executable(const struct tf_spirv_index *index, char **log)
+{
+   bool is_sound = true;
+   uint8_t *visits = rzalloc_array(index, uint8_t, index->bound);
+   for (unsigned i = 0; i < index->entry_point_count; i++)
+      is_sound &= check_calls(index, visits, index->entry_points[i][2], log);
+   for (uint32_t i = 0; i < index->bound; i++) {
+      const struct tf_spirv_id *id = &index->ids[i];
+      if (id->is_imported && !id->is_built_in && is_defined_by(id, SpvOpVariable))
+         is_sound = report(log, index, "variable", i, "is used but not defined");
+   }
+   return is_sound;
+}
+
+bool
+tf_spirv_check_exports(const struct tf_spirv_index *index, char **log)
+{
+   bool is_sound = true;
+   struct set *names = _mesa_set_create((void *)index, _mesa_hash_string, _mesa_key_string_equal);
+   for (uint32_t i = 0; i < index->bound; i++) {
+      bool is_repeated = false;
+      if (index->ids[i].is_exported && is_defined_by(&index->ids[i], SpvOpFunction))
+         _mesa_set_search_or_add(names, index->ids[i].name, &is_repeated);
+      if (is_repeated)
+         is_sound = report(log, index, "function", i, "is defined more than once");
+   }
+   return is_sound;
+}

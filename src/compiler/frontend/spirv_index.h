@@ -1,0 +1,31 @@
+/* A valid SPIR-V module's ids, with what its names and decorations say about each. */
+#pragma once
+
+#include "compiler/frontend/toolchain.h"
+#include "compiler/spirv_words.h"
+
+struct tf_spirv_id {
+   const uint32_t *definition;
+   const char *name;             /* The linkage name, else the debug name, else NULL. */
+   uint32_t alignment;           /* Zero if none is given. */
+   uint8_t parameter_attributes; /* A bit for each SpvFunctionParameterAttribute. */
+   bool is_imported, is_exported, is_built_in, is_packed, is_volatile;
+   const uint32_t *local_size; /* An entry point's LocalSize or LocalSizeId instruction. */
+};
+
+struct tf_spirv_index {
+   struct tf_words words;
+   uint32_t bound;
+   struct tf_spirv_id *ids;
+   const uint32_t **entry_points;
+   unsigned entry_point_count;
+};
+
+/* A ralloc context, which points into the words. */
+struct tf_spirv_index *tf_spirv_index_create(void *mem_ctx, struct tf_words words);
+
+static inline const char *
+tf_spirv_entry_point_name(const uint32_t *entry_point)
+{
+   return (const char *)(entry_point + 3);
+}

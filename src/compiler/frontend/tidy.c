@@ -1,0 +1,77 @@
+#include "compiler/frontend/tidy.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include "util/bitscan.h"
+
+bool
+tf_llvm_is_kernel(LLVMValueRef function)
+{
+   return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv &&
+          !LLVMIsDeclaration(function);
+}
+
+/* C promises a plain `inline` function an external definition elsewhere, which OpenCL programs
+ * never give; so each object keeps its own. */
+static void
+hide_definition(LLVMValueRef global, bool is_executable)
+{
+   LLVMLinkage linkage = LLVMGetLinkage(global);
+   if (!LLVMIsDeclaration(global) && linkage != LLVMAppendingLinkage &&
+       (is_executable || linkage != LLVMExternalLinkage))
+      LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+static void
+hide_definitions(LLVMModuleRef module, bool is_executable)
+{
+   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+      if (tf_llvm_is_kernel(f))
+         LLVMSetLinkage(f, LLVMExternalLinkage);
+      else
+         hide_definition(f, is_executable);
+   }
+   for (LLVMValueRef v = LLVMGetFirstGlobal(module); v; v = LLVMGetNextGlobal(v))
+      hide_definition(v, is_executable);
+}
+
+void
+tf_llvm_tidy(LLVMModuleRef module, bool is_executable, bool split_aggregates)
+{
+   hide_definitions(module, is_executable);
+   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+   const char *passes =
+      split_aggregates ? "globaldce,function(sroa<preserve-cfg>)" : "globaldce,function(mem2reg)";
+   LLVMConsumeError(LLVMRunPasses(module, passes, NULL, options));
+   LLVMDisposePassBuilderOptions(options);
+}
+
+static bool
+is_spirv_type(LLVMTypeRef type)
+{
+   if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) {
+      unsigned count = LLVMGetVectorSize(type);
+      return (count == 3 || (count >= 2 && count <= 16 && IS_POT_NONZERO(count))) &&
+             is_spirv_type(LLVMGetElementType(type));
+   }
+   if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
+      return true;
+   unsigned width = LLVMGetIntTypeWidth(type);
+   return width == 1 || width == 8 || width == 16 || width == 32 || width == 64;
+}
+
+bool
+tf_llvm_has_only_spirv_types(LLVMModuleRef module)
+{
+   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+      for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b)) {
+         for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
+            LLVMValueRef value = LLVMIsAStoreInst(i) ? LLVMGetOperand(i, 0) : i;
+            if (!is_spirv_type(LLVMIsAAllocaInst(i) ? LLVMGetAllocatedType(i) : LLVMTypeOf(value)))
+               return false;
+         }
+      }
+   }
+   return true;
+}

@@ -1,0 +1,149 @@
+#include "compiler/frontend/toolchain.h"
+
+#include <clang/Basic/TargetInfo.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "util/ralloc.h"
+
+namespace
+{
+
+namespace vfs = llvm::vfs;
+
+vfs::Status
+status_of(const llvm::Twine &path, const tf_clang_file &file)
+{
+   using llvm::sys::fs::file_type;
+   file_type type = file.text ? file_type::regular_file : file_type::directory_file;
+   return {path, {file.device, file.inode}, {}, 0, 0, file.size, type, llvm::sys::fs::all_read};
+}
+
+struct OpenFile : vfs::File {
+   OpenFile(const llvm::Twine &path, const tf_clang_file &file)
+       : facts(status_of(path, file)), text(file.text, file.size)
+   {
+   }
+
+   llvm::ErrorOr<vfs::Status> status() override
+   {
+      return facts;
+   }
+
+   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine &name, int64_t,
+                                                                bool, bool) override
+   {
+      return llvm::MemoryBuffer::getMemBuffer(text, facts.getName());
+   }
+
+   std::error_code close() override
+   {
+      return {};
+   }
+
+   vfs::Status facts;
+   llvm::StringRef text;
+};
+
+struct CallbackFileSystem : vfs::FileSystem {
+   explicit CallbackFileSystem(const tf_clang_run &source) : run(source)
+   {
+   }
+
+   llvm::ErrorOr<vfs::Status> status(const llvm::Twine &path) override
+   {
+      if (const tf_clang_file *file = run.find(run.files, path.str().c_str()))
+         return status_of(path, *file);
+      return std::errc::no_such_file_or_directory;
+   }
+
+   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine &path) override
+   {
+      const tf_clang_file *file = run.find(run.files, path.str().c_str());
+      if (!file || !file->text)
+         return file ? std::errc::is_a_directory : std::errc::no_such_file_or_directory;
+      return std::make_unique<OpenFile>(path, *file);
+   }
+
+   vfs::directory_iterator dir_begin(const llvm::Twine &, std::error_code &error) override
+   {
+      error = std::make_error_code(std::errc::operation_not_supported);
+      return {};
+   }
+
+   llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override
+   {
+      return ".";
+   }
+
+   std::error_code setCurrentWorkingDirectory(const llvm::Twine &) override
+   {
+      return std::make_error_code(std::errc::operation_not_supported);
+   }
+
+   const tf_clang_run &run;
+};
+
+/* Clang's own action for this also sets up a back end and a pipeline of passes. */
+struct EmitIr : clang::ASTFrontendAction {
+   explicit EmitIr(llvm::LLVMContext &owner) : context(owner)
+   {
+   }
+
+   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                         llvm::StringRef name) override
+   {
+      generator =
+         clang::CreateLLVMCodeGen(compiler.getDiagnostics(), name, &compiler.getVirtualFileSystem(),
+                                  compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(),
+                                  compiler.getCodeGenOpts(), context);
+      return std::unique_ptr<clang::ASTConsumer>(generator);
+   }
+
+   void EndSourceFileAction() override
+   {
+      module.reset(generator->ReleaseModule());
+   }
+
+   llvm::LLVMContext &context;
+   clang::CodeGenerator *generator = nullptr;
+   std::unique_ptr<llvm::Module> module;
+};
+
+LLVMModuleRef
+compile(tf_clang_run &run, llvm::LLVMContext &context, llvm::raw_ostream &log)
+{
+   clang::CompilerInstance compiler;
+   clang::TextDiagnosticPrinter printer(log, &compiler.getDiagnosticOpts());
+   clang::DiagnosticsEngine early(new clang::DiagnosticIDs, new clang::DiagnosticOptions, &printer,
+                                  false);
+   if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(),
+                                                  {run.arguments, run.argument_count}, early))
+      return nullptr;
+   compiler.createDiagnostics(&printer, false);
+   compiler.setVerboseOutputStream(log);
+   compiler.createFileManager(llvm::makeIntrusiveRefCnt<CallbackFileSystem>(run));
+
+   EmitIr action(context);
+   if (!compiler.ExecuteAction(action))
+      return nullptr;
+   run.read_clock = compiler.getPreprocessor().SawDateOrTime();
+   return llvm::wrap(action.module.release());
+}
+
+} // namespace
+
+LLVMModuleRef
+tf_clang_compile(tf_clang_run *run, LLVMContextRef context, char **log)
+{
+   std::string text;
+   llvm::raw_string_ostream stream(text);
+   LLVMModuleRef module = compile(*run, *llvm::unwrap(context), stream);
+   ralloc_strcat(log, text.c_str());
+   return module;
+}
