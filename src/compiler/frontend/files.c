@@ -10,9 +10,13 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_DEVICE UINT32_MAX
 
-/* Clang's header of OpenCL C's types and macros, so that its installation is not needed. */
-static const char built_ins[] = {
-#include "built_in_header.inc"
+static const char prelude[] = {
+#include "prelude.inc"
+   0};
+
+/* A copy, so that Clang's installation is not needed. */
+static const char clang_header[] = {
+#include "clang_header.inc"
    0};
 
 /* Both tables map paths to a tf_clang_file. */
@@ -93,7 +97,8 @@ tf_files_create(void *mem_ctx, const char *source, struct blob *dependencies)
    files->embedded = _mesa_string_hash_table_create(files);
    files->real = _mesa_string_hash_table_create(files);
    files->dependencies = dependencies;
-   embed(files, TF_FILES_BUILT_INS, built_ins);
+   embed(files, TF_FILES_PRELUDE, prelude);
+   embed(files, TF_FILES_BUILT_IN_FOLDER "/opencl-c-base.h", clang_header);
    embed(files, TF_FILES_SOURCE, prepare_source(files, source));
    embed_one(files, "", NULL); /* The current folder, which a header named "../x.h" lies in. */
    return files;

@@ -8,7 +8,8 @@
 /* The folder of the source and of the embedded headers. */
 #define TF_FILES_PROGRAM_FOLDER "<program>"
 #define TF_FILES_SOURCE TF_FILES_PROGRAM_FOLDER "/<source>"
-#define TF_FILES_BUILT_INS "/<built-in>/opencl-c-base.h"
+#define TF_FILES_BUILT_IN_FOLDER "/<built-in>"
+#define TF_FILES_PRELUDE TF_FILES_BUILT_IN_FOLDER "/prelude.cl"
 
 struct tf_files;
 

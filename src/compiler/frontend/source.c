@@ -1,5 +1,7 @@
 #include "compiler/frontend/source.h"
 
+#include <string.h>
+
 #include <llvm-c/Core.h>
 
 #include "compiler/frontend/declaration.h"
@@ -22,7 +24,7 @@ static const char *const fixed_arguments[] = {
    /* Built-in functions are declared as they are named; the header has only types and macros. */
    "-fdeclare-opencl-builtins",
    "-include",
-   TF_FILES_BUILT_INS,
+   TF_FILES_PRELUDE,
    "-nostdsysteminc",
    "-nobuiltininc",
    "-I",
@@ -50,18 +52,26 @@ add_argument(struct util_dynarray *arguments, const char *argument)
    util_dynarray_append_typed(arguments, const char *, argument);
 }
 
+/* Clang defines macros only for the names that it knows. */
 static void
-add_features(void *mem_ctx, struct util_dynarray *arguments, const bool *features)
+add_feature(struct util_dynarray *arguments, char **enabled, const char *name, bool is_macro)
+{
+   if (name)
+      ralloc_asprintf_append(enabled, ",+%s", name);
+   if (name && is_macro)
+      add_argument(arguments, ralloc_asprintf(arguments->mem_ctx, "-D%s=1", name));
+}
+
+static void
+add_features(void *mem_ctx, struct util_dynarray *arguments, const bool *features,
+             const char *language)
 {
    char *enabled = ralloc_strdup(mem_ctx, "-cl-ext=-all");
    for (unsigned i = 0; i < TF_FEATURE_COUNT; i++) {
-      if (features[i] && tf_features[i].c_feature)
-         ralloc_asprintf_append(&enabled, ",+%s", tf_features[i].c_feature);
-      if (features[i] && tf_features[i].extension) {
-         ralloc_asprintf_append(&enabled, ",+%s", tf_features[i].extension);
-         /* Clang defines macros only for the extensions that it knows. */
-         add_argument(arguments, ralloc_asprintf(mem_ctx, "-D%s=1", tf_features[i].extension));
-      }
+      if (!features[i])
+         continue;
+      add_feature(arguments, &enabled, tf_features[i].extension, true);
+      add_feature(arguments, &enabled, tf_features[i].c_feature, strcmp(language, "CL3.0") >= 0);
    }
    add_argument(arguments, enabled);
    if (!features[TF_FEATURE_IMAGES])
@@ -76,7 +86,7 @@ plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source
    util_dynarray_append_array(&arguments, const char *, fixed_arguments,
                               ARRAY_SIZE(fixed_arguments));
    add_argument(&arguments, ralloc_asprintf(mem_ctx, "-cl-std=%s", source->language));
-   add_features(mem_ctx, &arguments, job->features);
+   add_features(mem_ctx, &arguments, job->features, source->language);
    for (unsigned i = 0; i < source->argument_count; i++)
       add_argument(&arguments, source->arguments[i]);
    util_dynarray_append_array(&arguments, const char *, final_arguments,
