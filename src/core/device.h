@@ -1,11 +1,34 @@
 #pragma once
 
 #include "compiler/target.h"
+#include "core/format.h"
 #include "core/object.h"
+#include "gallium_glue/screen.h"
 
 struct tf_device {
    struct tf_object base;
    struct tf_target target;
+   struct tf_screen *screen;
+
+   cl_device_type type;
+   cl_uint compute_units;
+   cl_uint simd_width;
+   size_t max_group_shape[3];
+   cl_ulong memory_size, max_allocation;
+
+   /* All zero without images. */
+   size_t max_image_2d, max_image_3d, max_image_layers, max_image_buffer;
+   cl_uint image_pitch_alignment, image_base_alignment; /* In texels. */
+
+   struct tf_format_support formats;
 };
 
 TF_DEFINE_HANDLE(device, cl_device_id, TF_TYPE_DEVICE)
+
+void tf_device_init(struct tf_device *device, struct tf_screen *screen);
+
+static inline bool
+tf_device_runs_on_host(const struct tf_device *device)
+{
+   return device->screen->extras->runs_on_host;
+}

@@ -4,8 +4,34 @@
 
 #include "compiler/kernel_ir.h"
 #include "core/context.h"
+#include "gallium_glue/memory.h"
 
-struct tf_function;
+/* Shaders with a constant group size. Further sizes share one that reads it at run time. */
+#define TF_MAX_SIZED_VARIANTS 6
+
+/* The function on one device. */
+struct tf_code {
+   struct tf_device *device;
+   const struct tf_module *module; /* NULL if the program is not built for the device. */
+
+   simple_mtx_t lock;
+   _Atomic(struct tf_kernel_ir *) ir; /* NULL until first needed. */
+   struct tf_memory constant_data;
+   _Atomic unsigned variant_count;
+   struct tf_variant {
+      struct tf_launch_facts facts;
+      void *shader;
+      unsigned max_group_size;
+      /* A hash of the range and arguments of the last launch, if that one was quick. */
+      _Atomic uint64_t quick_launch;
+   } variants[TF_MAX_SIZED_VARIANTS + 1];
+};
+
+struct tf_function {
+   struct tf_context *context;
+   const struct tf_signature *signature;
+   struct tf_code codes[]; /* For each device of the context. */
+};
 
 /* modules has an entry for each device of the context: an executable in which the kernel has the
  * given signature, or NULL. The context, the modules and the signature outlive the function. This
@@ -15,3 +41,10 @@ struct tf_function *tf_function_create(struct tf_context *context,
                                        const struct tf_signature *signature);
 
 void tf_function_destroy(struct tf_function *function);
+
+/* Makes sure that code->ir is set. */
+cl_int tf_function_lower(struct tf_function *function, struct tf_code *code);
+
+/* Finds or makes a shader for launches of which the facts hold. The code must be lowered. */
+cl_int tf_function_variant(struct tf_function *function, struct tf_code *code,
+                           const struct tf_launch_facts *facts, struct tf_variant **variant);

@@ -33,6 +33,13 @@ struct tf_place {
    uint32_t texel[3];                     /* In a texture. */
 };
 
+/* From the first byte of a box to its last, outside textures. */
+static inline size_t
+tf_place_span(const struct tf_place *place, const size_t extent[3])
+{
+   return extent[0] + (extent[1] - 1) * place->row_pitch + (extent[2] - 1) * place->slice_pitch;
+}
+
 /* Extents count bytes, rows and slices. The host's memory is free again on return, but work among
  * resources may only have been given to the pipe, which can be NULL if there are none. */
 cl_int tf_pipe_copy(struct tf_pipe *pipe, const struct tf_place *to, const struct tf_place *from,

@@ -26,6 +26,20 @@ void tf_pipe_close(struct tf_pipe *pipe);
 cl_int tf_pipe_finish(struct tf_pipe *pipe);
 void tf_pipe_flush(struct tf_pipe *pipe);
 
+/* Makes the work so far come before whatever any pipe of the screen is given later. */
+static inline cl_int
+tf_pipe_publish(struct tf_pipe *pipe)
+{
+   return pipe->screen->extras->context_per_queue ? tf_pipe_finish(pipe) : CL_SUCCESS;
+}
+
+/* A hint that using the pipe now would mean waiting for another thread. */
+static inline bool
+tf_pipe_is_busy(const struct tf_pipe *pipe)
+{
+   return p_atomic_read_relaxed(&pipe->lock.val) != 0;
+}
+
 /* Marks this point in the pipe's work; NULL if the device cannot. */
 struct pipe_query *tf_pipe_stamp(struct tf_pipe *pipe);
 

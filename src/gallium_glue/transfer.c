@@ -16,16 +16,10 @@ is_texture(const struct tf_place *place)
    return place->memory.resource && !is_buffer(place);
 }
 
-static size_t
-span(const struct tf_place *place, const size_t extent[3])
-{
-   return extent[0] + (extent[1] - 1) * place->row_pitch + (extent[2] - 1) * place->slice_pitch;
-}
-
 static bool
 is_packed(const struct tf_place *place, const size_t extent[3])
 {
-   return !is_texture(place) && span(place, extent) == extent[0] * extent[1] * extent[2];
+   return !is_texture(place) && tf_place_span(place, extent) == extent[0] * extent[1] * extent[2];
 }
 
 static struct pipe_box
@@ -37,7 +31,7 @@ box_of(const struct tf_place *place, const size_t extent[3])
       u_box_3d(place->texel[0], place->texel[1], place->texel[2], width, extent[1], extent[2],
                &box);
    } else {
-      u_box_1d(place->offset, span(place, extent), &box);
+      u_box_1d(place->offset, tf_place_span(place, extent), &box);
    }
    return box;
 }
@@ -110,7 +104,8 @@ copy(struct tf_pipe *pipe, const struct tf_place *to, const struct tf_place *fro
    struct pipe_context *context = pipe->context;
    if (is_buffer(to) && is_buffer(from)) {
       bool packed = is_packed(to, extent) && is_packed(from, extent);
-      copy_buffer_rows(context, to, from, packed ? (size_t[]){span(to, extent), 1, 1} : extent);
+      copy_buffer_rows(context, to, from,
+                       packed ? (size_t[]){tf_place_span(to, extent), 1, 1} : extent);
       return CL_SUCCESS;
    }
    /* On the host, mapping is free and our own copy uses every core. */
@@ -158,8 +153,8 @@ tf_pipe_fill(struct tf_pipe *pipe, const struct tf_place *to, const void *patter
    cl_int err = CL_SUCCESS;
    simple_mtx_lock(&pipe->lock);
    if (is_packed(to, extent) && pattern_size <= 16) {
-      pipe->context->clear_buffer(pipe->context, to->memory.resource, to->offset, span(to, extent),
-                                  pattern, (int)pattern_size);
+      pipe->context->clear_buffer(pipe->context, to->memory.resource, to->offset,
+                                  tf_place_span(to, extent), pattern, (int)pattern_size);
    } else {
       struct mapping target = map(pipe->context, to, extent, true);
       if (target.box.start)

@@ -1,0 +1,57 @@
+/* A command is an event with work attached. Each kind embeds this struct at its start. */
+#pragma once
+
+#include "core/event.h"
+#include "util/list.h"
+
+struct tf_command;
+
+/* What every clEnqueue* call gives, checked. */
+struct tf_enqueue {
+   struct tf_queue *queue;
+   cl_command_type type;
+   cl_uint wait_count;
+   const cl_event *wait_list;
+   cl_event *event;
+   bool blocks;
+};
+
+/* Either function may be NULL. */
+struct tf_command_kind {
+   cl_int (*execute)(struct tf_command *command, struct tf_queue *queue);
+   /* Drops what the command holds, whether or not it ran. */
+   void (*finish)(struct tf_command *command);
+};
+
+struct tf_dependency {
+   struct tf_listener listener;
+   struct tf_command *command; /* Cannot end before it has heard. */
+   struct tf_event *event;
+};
+
+struct tf_command {
+   struct tf_event event;
+   const struct tf_command_kind *kind;
+
+   bool is_quick;    /* Executing takes microseconds, so the thread that enqueues may do it. */
+   bool is_deferred; /* Executing only hands it to the device, which ends it later. */
+   bool follows_all, precedes_all; /* Even in an out-of-order queue. */
+
+   /* The rest belongs to the queue. */
+   bool is_issued;
+   cl_int result;
+   uint64_t serial;
+   struct list_head link;
+   struct pipe_query *stamps[2];
+   unsigned blockers; /* Events of other queues that have not ended. */
+   unsigned dependency_count;
+   struct tf_dependency *dependencies;
+};
+
+/* `size` is that of the embedding struct, with anything after it; only this struct is zeroed. */
+void *tf_command_create(const struct tf_enqueue *request, const struct tf_command_kind *kind,
+                        size_t size);
+
+/* The steps of a command's life. The queue takes them in turn, and holds no lock meanwhile. */
+void tf_command_execute(struct tf_command *command);
+void tf_command_finish(struct tf_command *command);

@@ -1,0 +1,43 @@
+#include "core/context.h"
+
+#include <stdlib.h>
+
+#include "util/tf_debug.h"
+
+struct tf_context *
+tf_context_create(struct tf_device *const *devices, unsigned device_count,
+                  const cl_context_properties *properties, size_t properties_size,
+                  tf_context_notifier notify, void *user_data)
+{
+   size_t size = sizeof(struct tf_context) + device_count * sizeof(struct tf_device *);
+   struct tf_context *context = calloc(1, size + properties_size);
+   if (!context)
+      return NULL;
+   tf_object_init(&context->base, TF_TYPE_CONTEXT);
+   if (properties_size)
+      context->properties = memcpy((char *)context + size, properties, properties_size);
+   context->properties_size = properties_size;
+   context->notify = notify;
+   context->user_data = user_data;
+   for (unsigned i = 0; i < device_count; i++) {
+      if (tf_context_device_index(context, devices[i]) < 0)
+         context->devices[context->device_count++] = devices[i];
+   }
+   return context;
+}
+
+void
+tf_context_destroy(struct tf_context *context)
+{
+   for (struct tf_destructor next; tf_destructor_pop(&context->destructors, &next);)
+      next.notify.context(tf_context_handle(context), next.user_data);
+   free(context);
+}
+
+void
+tf_context_report(const struct tf_context *context, const char *cause)
+{
+   tf_debug_log(TF_DEBUG_ERRORS, "%s", cause);
+   if (context->notify)
+      context->notify(cause, NULL, 0, context->user_data);
+}

@@ -1,0 +1,98 @@
+/* Turns Gallium's capabilities into OpenCL's limits and features. */
+#include "core/device.h"
+
+#include <stdio.h>
+
+#include "gallium_glue/memory.h"
+#include "util/tf_topology.h"
+
+#define MAX_PARAMETER_SIZE 4096
+#define PRINTF_BUFFER_SIZE (4 << 20)
+
+static void
+init_images(struct tf_device *device)
+{
+   const struct pipe_caps *caps = &device->screen->pipe->caps;
+   const struct pipe_shader_caps *shader = &device->screen->pipe->shader_caps[MESA_SHADER_COMPUTE];
+   struct tf_target *target = &device->target;
+   if (!shader->max_sampler_views || !shader->max_shader_images || !caps->image_store_formatted)
+      return;
+
+   target->max_read_images = MIN2(shader->max_sampler_views, PIPE_MAX_SHADER_SAMPLER_VIEWS);
+   target->max_write_images = MIN2(shader->max_shader_images, PIPE_MAX_SHADER_IMAGES);
+   target->max_samplers = MIN2(shader->max_texture_samplers, PIPE_MAX_SAMPLERS);
+   /* A view of a buffer has 16 bits for each dimension. */
+   device->max_image_2d = MIN2(caps->max_texture_2d_size, 1 << 15);
+   device->max_image_3d = 1 << (caps->max_texture_3d_levels - 1);
+   device->max_image_layers = MIN2(caps->max_texture_array_layers, INT16_MAX);
+   device->max_image_buffer = MIN2(caps->max_texel_buffer_elements, INT32_MAX / 16);
+   device->image_pitch_alignment = caps->linear_image_pitch_alignment;
+   device->image_base_alignment = caps->linear_image_base_address_alignment;
+
+   target->features[TF_FEATURE_IMAGES] = true;
+   target->features[TF_FEATURE_3D_IMAGE_WRITES] = true;
+   target->features[TF_FEATURE_DEPTH_IMAGES] = true;
+   target->features[TF_FEATURE_READ_WRITE_IMAGES] = caps->image_load_formatted;
+   target->features[TF_FEATURE_IMAGE2D_FROM_BUFFER] = device->image_pitch_alignment > 0;
+}
+
+static void
+init_target(struct tf_target *target, const struct tf_screen *screen)
+{
+   struct pipe_screen *pipe = screen->pipe;
+   snprintf(target->driver, sizeof(target->driver), "%s", screen->driver);
+   snprintf(target->device, sizeof(target->device), "%s", pipe->get_name(pipe));
+   target->max_parameter_size = MAX_PARAMETER_SIZE;
+   target->max_work_group_size = pipe->compute_caps.max_threads_per_block;
+   target->local_memory_size = pipe->compute_caps.max_local_size;
+   target->printf_buffer_size = PRINTF_BUFFER_SIZE;
+   target->single_fp_config = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+
+   nir_shader_compiler_options *options = &target->nir_options;
+   memcpy(options, pipe->nir_options[MESA_SHADER_COMPUTE], sizeof(*options));
+   options->lower_to_scalar_filter = NULL;
+   options->lower_mediump_io = NULL;
+   options->varying_expression_max_cost = NULL;
+   options->varying_estimate_instr_cost = NULL;
+   options->lower_convert_alu_types = NULL;
+   options->max_offset_shift = NULL;
+   options->cb_data = NULL;
+
+   static const enum tf_feature universal[] = {
+      TF_FEATURE_INT64,
+      TF_FEATURE_BYTE_ADDRESSABLE_STORE,
+      TF_FEATURE_GLOBAL_INT32_BASE_ATOMICS,
+      TF_FEATURE_GLOBAL_INT32_EXTENDED_ATOMICS,
+      TF_FEATURE_LOCAL_INT32_BASE_ATOMICS,
+      TF_FEATURE_LOCAL_INT32_EXTENDED_ATOMICS,
+      TF_FEATURE_ICD,
+      TF_FEATURE_IL_PROGRAM,
+      TF_FEATURE_EXTENDED_VERSIONING,
+      TF_FEATURE_CREATE_COMMAND_QUEUE,
+      TF_FEATURE_SPIRV_NO_INTEGER_WRAP_DECORATION,
+   };
+   for (unsigned i = 0; i < ARRAY_SIZE(universal); i++)
+      target->features[universal[i]] = true;
+   target->features[TF_FEATURE_FP64] =
+      pipe->caps.doubles && !(options->lower_doubles_options & nir_lower_fp64_full_software);
+}
+
+void
+tf_device_init(struct tf_device *device, struct tf_screen *screen)
+{
+   const struct pipe_compute_caps *caps = &screen->pipe->compute_caps;
+   tf_object_init(&device->base, TF_TYPE_DEVICE);
+   device->screen = screen;
+   bool on_host = tf_device_runs_on_host(device);
+   device->type =
+      on_host || screen->pipe->caps.accelerated == 0 ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
+   device->compute_units = on_host ? tf_topology()->cores : caps->max_compute_units;
+   device->simd_width = 1u << util_logbase2(caps->subgroup_sizes);
+   for (unsigned i = 0; i < 3; i++)
+      device->max_group_shape[i] = caps->max_block_size[i];
+   device->max_allocation = tf_memory_max_size(screen);
+   device->memory_size = on_host ? tf_topology()->memory : caps->max_global_size;
+   device->max_allocation = MIN2(device->max_allocation, device->memory_size);
+   init_target(&device->target, screen);
+   init_images(device);
+}

@@ -1,0 +1,153 @@
+#include "core/function.h"
+
+#include <stdlib.h>
+
+#include "gallium_glue/launch.h"
+#include "util/ralloc.h"
+#include "util/tf_debug.h"
+
+struct tf_function *
+tf_function_create(struct tf_context *context, const struct tf_module *const *modules,
+                   const struct tf_signature *signature)
+{
+   struct tf_function *function =
+      calloc(1, sizeof(*function) + context->device_count * sizeof(*function->codes));
+   if (!function)
+      return NULL;
+   function->context = context;
+   function->signature = signature;
+   for (unsigned i = 0; i < context->device_count; i++) {
+      function->codes[i].device = context->devices[i];
+      function->codes[i].module = modules[i];
+      simple_mtx_init(&function->codes[i].lock, mtx_plain);
+   }
+   return function;
+}
+
+void
+tf_function_destroy(struct tf_function *function)
+{
+   for (unsigned i = 0; i < function->context->device_count; i++) {
+      struct tf_code *code = &function->codes[i];
+      for (unsigned v = 0; v < code->variant_count; v++)
+         tf_pipe_delete_shader(code->device->screen->shared, code->variants[v].shader);
+      if (code->ir)
+         tf_memory_finish(&code->constant_data, code->ir->constant_data_size);
+      ralloc_free(code->ir);
+   }
+   free(function);
+}
+
+static cl_int
+upload_constant_data(struct tf_code *code, const struct tf_kernel_ir *ir)
+{
+   struct tf_pipe *pipe = tf_pipe_shared(code->device->screen);
+   if (!pipe)
+      return tf_error(CL_OUT_OF_RESOURCES, "the driver cannot make a context");
+   if (!ir->constant_data_size)
+      return CL_SUCCESS;
+   TF_TRY(tf_memory_init_buffer(&code->constant_data, pipe->screen, ir->constant_data_size));
+   struct tf_memory source = {(uint8_t *)ir->constant_data};
+   cl_int err = tf_pipe_copy_bytes(pipe, code->constant_data, source, 0, ir->constant_data_size);
+   if (err == CL_SUCCESS)
+      err = tf_pipe_publish(pipe);
+   if (err != CL_SUCCESS)
+      tf_memory_finish(&code->constant_data, ir->constant_data_size);
+   return err;
+}
+
+/* Called without the lock, since the application's callback hears of it. */
+static cl_int
+report(const struct tf_function *function, cl_int err, char *log)
+{
+   if (err != CL_SUCCESS && log)
+      tf_context_report(function->context, log);
+   free(log);
+   return err;
+}
+
+static cl_int
+compiler_error(const struct tf_function *function, const char *log)
+{
+   return log ? tf_error(CL_OUT_OF_RESOURCES, "cannot compile %s", function->signature->name)
+              : tf_out_of_memory();
+}
+
+static cl_int
+lower(const struct tf_function *function, struct tf_code *code, char **log)
+{
+   struct tf_kernel_ir *ir =
+      tf_kernel_ir_create(&code->device->target, code->module, function->signature, log);
+   if (!ir)
+      return compiler_error(function, *log);
+   cl_int err = upload_constant_data(code, ir);
+   if (err == CL_SUCCESS)
+      code->ir = ir;
+   else
+      ralloc_free(ir);
+   return err;
+}
+
+cl_int
+tf_function_lower(struct tf_function *function, struct tf_code *code)
+{
+   if (code->ir)
+      return CL_SUCCESS;
+   if (!code->module)
+      return tf_error(CL_INVALID_PROGRAM_EXECUTABLE, "not built for %s",
+                      code->device->target.device);
+   char *log = NULL;
+   simple_mtx_lock(&code->lock);
+   cl_int err = code->ir ? CL_SUCCESS : lower(function, code, &log);
+   simple_mtx_unlock(&code->lock);
+   return report(function, err, log);
+}
+
+static struct tf_variant *
+find_variant(struct tf_code *code, const struct tf_launch_facts *facts)
+{
+   unsigned count = code->variant_count;
+   for (unsigned i = 0; i < count; i++) {
+      if (i == TF_MAX_SIZED_VARIANTS ||
+          memcmp(&code->variants[i].facts, facts, sizeof(*facts)) == 0)
+         return &code->variants[i];
+   }
+   return NULL;
+}
+
+static cl_int
+add_variant(const struct tf_function *function, struct tf_code *code,
+            const struct tf_launch_facts *facts, char **log)
+{
+   struct tf_variant *variant = &code->variants[code->variant_count];
+   if (code->variant_count < TF_MAX_SIZED_VARIANTS)
+      variant->facts = *facts;
+   size_t size;
+   void *nir =
+      tf_kernel_ir_specialize(&code->device->target, code->ir, &variant->facts, &size, log);
+   if (!nir)
+      return compiler_error(function, *log);
+   struct pipe_compute_state_object_info info;
+   variant->shader = tf_pipe_load_shader(code->device->screen->shared, nir, size, &info);
+   ralloc_free(nir);
+   if (!variant->shader)
+      return tf_error(CL_OUT_OF_RESOURCES, "the driver refuses %s", function->signature->name);
+   variant->max_group_size = info.max_threads;
+   code->variant_count++;
+   return CL_SUCCESS;
+}
+
+cl_int
+tf_function_variant(struct tf_function *function, struct tf_code *code,
+                    const struct tf_launch_facts *facts, struct tf_variant **variant)
+{
+   *variant = find_variant(code, facts);
+   if (*variant)
+      return CL_SUCCESS;
+   char *log = NULL;
+   simple_mtx_lock(&code->lock);
+   cl_int err = find_variant(code, facts) ? CL_SUCCESS : add_variant(function, code, facts, &log);
+   simple_mtx_unlock(&code->lock);
+   *variant = find_variant(code, facts);
+   return report(function, err, log);
+}

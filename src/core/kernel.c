@@ -1,0 +1,91 @@
+#include "core/kernel.h"
+
+#include <stdlib.h>
+
+#include "util/tf_debug.h"
+
+static struct tf_kernel *
+allocate(struct tf_function *function)
+{
+   const struct tf_signature *signature = function->signature;
+   size_t head =
+      sizeof(struct tf_kernel) + signature->argument_count * sizeof(struct tf_kernel_argument);
+   size_t size = head;
+   for (unsigned i = 0; i < signature->argument_count; i++)
+      size += signature->arguments[i].kind == TF_ARGUMENT_VALUE ? signature->arguments[i].size : 0;
+   struct tf_kernel *kernel = calloc(1, size);
+   if (!kernel)
+      return NULL;
+   tf_object_init(&kernel->base, TF_TYPE_KERNEL);
+   kernel->function = function;
+   kernel->unset_count = signature->argument_count;
+   kernel->values = (uint8_t *)kernel + head;
+   kernel->size = size;
+   for (unsigned i = 0, offset = 0; i < signature->argument_count; i++) {
+      if (signature->arguments[i].kind == TF_ARGUMENT_VALUE) {
+         kernel->arguments[i].value_offset = offset;
+         offset += signature->arguments[i].size;
+      }
+   }
+   return kernel;
+}
+
+cl_int
+tf_kernel_create(struct tf_program *program, const char *name, struct tf_kernel **created)
+{
+   TF_TRY(tf_program_attach(program));
+   struct tf_function *function;
+   cl_int err = tf_program_find_function(program, name, &function);
+   if (err != CL_SUCCESS)
+      goto detach;
+   *created = allocate(function);
+   if (!*created) {
+      err = tf_out_of_memory();
+      goto detach;
+   }
+   (*created)->program = program;
+   return CL_SUCCESS;
+detach:
+   tf_program_detach(program);
+   return err;
+}
+
+cl_int
+tf_kernel_clone(const struct tf_kernel *original, struct tf_kernel **created)
+{
+   TF_TRY(tf_kernel_create(original->program, original->function->signature->name, created));
+   (*created)->unset_count = original->unset_count;
+   memcpy((*created)->arguments, original->arguments, original->size - sizeof(*original));
+   return CL_SUCCESS;
+}
+
+void
+tf_kernel_destroy(struct tf_kernel *kernel)
+{
+   tf_program_detach(kernel->program);
+   free(kernel);
+}
+
+uint64_t
+tf_kernel_place_local(const struct tf_kernel *kernel, unsigned index, uint64_t *used)
+{
+   /* Kernels cast these pointers to wider vectors, so a larger block gets a wider alignment. */
+   uint64_t size = MIN2(kernel->arguments[index].local_size, UINT32_MAX);
+   uint64_t alignment =
+      MAX3(kernel->function->signature->arguments[index].alignment, MIN2(size & -size, 16), 1);
+   uint64_t offset = align64(*used, alignment);
+   *used = offset + size;
+   return offset;
+}
+
+uint64_t
+tf_kernel_local_size(const struct tf_kernel *kernel, const struct tf_kernel_ir *ir)
+{
+   const struct tf_signature *signature = kernel->function->signature;
+   uint64_t used = ir->local_size;
+   for (unsigned i = 0; i < signature->argument_count; i++) {
+      if (signature->arguments[i].kind == TF_ARGUMENT_LOCAL && kernel->arguments[i].is_set)
+         tf_kernel_place_local(kernel, i, &used);
+   }
+   return used;
+}

@@ -1,0 +1,48 @@
+/* A function with arguments set. */
+#pragma once
+
+#include "core/mem.h"
+#include "core/program.h"
+
+struct tf_kernel_argument {
+   bool is_set;
+   union {
+      uint32_t value_offset; /* In `values`. */
+      /* Not a reference: the specification has the application keep it alive until the enqueue. */
+      struct tf_mem *mem;
+      size_t local_size;
+      struct tf_sampler_mode sampler;
+   };
+};
+
+struct tf_kernel {
+   struct tf_object base;
+   struct tf_program *program; /* Attached. */
+   struct tf_function *function;
+   unsigned unset_count;
+   uint8_t *values;
+   size_t size; /* Of the allocation. */
+   struct tf_kernel_argument arguments[];
+};
+
+TF_DEFINE_HANDLE(kernel, cl_kernel, TF_TYPE_KERNEL)
+TF_DEFINE_COUNTING(kernel)
+
+cl_int tf_kernel_create(struct tf_program *program, const char *name, struct tf_kernel **created);
+cl_int tf_kernel_clone(const struct tf_kernel *original, struct tf_kernel **created);
+
+/* Marks the argument as set, and returns it for filling in. */
+static inline struct tf_kernel_argument *
+tf_kernel_set(struct tf_kernel *kernel, unsigned index)
+{
+   struct tf_kernel_argument *argument = &kernel->arguments[index];
+   kernel->unset_count -= !argument->is_set;
+   argument->is_set = true;
+   return argument;
+}
+
+/* Places a local argument after `*used` bytes, which it adds to. */
+uint64_t tf_kernel_place_local(const struct tf_kernel *kernel, unsigned index, uint64_t *used);
+
+/* With the local arguments that are set. It counts those that the code does not use, too. */
+uint64_t tf_kernel_local_size(const struct tf_kernel *kernel, const struct tf_kernel_ir *ir);

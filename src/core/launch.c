@@ -1,0 +1,286 @@
+/* An enqueue takes a snapshot of the arguments that the kernel uses. Addresses are filled in when
+ * the command executes, once each memory object has reached the device. */
+#include "core/launch.h"
+
+#include <inttypes.h>
+
+#include "core/group_size.h"
+#include "core/print.h"
+#include "core/queue.h"
+#include "gallium_glue/launch.h"
+#include "util/os_time.h"
+#include "util/tf_debug.h"
+
+/* About what it costs to hand a launch to another thread. */
+#define QUICK_NS 25000
+
+struct use {
+   struct tf_mem *mem;
+   enum tf_access access;
+   uint32_t input_offset; /* Of a buffer. */
+   unsigned image_access; /* Of an image. */
+};
+
+struct launch {
+   struct tf_command command;
+   struct tf_kernel *kernel; /* Keeps the code alive. */
+   struct tf_code *code;
+   struct tf_variant *variant;
+   struct tf_grid grid;
+   uint64_t hash;
+   unsigned use_count;
+   struct use uses[]; /* Textures, images, then buffers. The inputs and samplers follow. */
+};
+
+static struct tf_view
+view_of(const struct use *use, struct tf_memory memory)
+{
+   const struct tf_mem *image = use->mem;
+   return (struct tf_view){{memory, image->offset, image->row_pitch, image->slice_pitch},
+                           tf_image_shape(image),
+                           use->image_access};
+}
+
+static cl_int
+run(struct launch *launch, struct tf_queue *queue, struct tf_memory print_buffer)
+{
+   struct tf_grid *grid = &launch->grid;
+   const struct tf_kernel_ir *ir = grid->ir;
+   unsigned view_count = ir->texture_count + ir->image_count;
+   struct tf_view views[view_count + 1];
+   struct tf_binding bindings[ir->input_count + 1];
+   for (unsigned i = 0; i < launch->use_count; i++) {
+      const struct use *use = &launch->uses[i];
+      unsigned copy = tf_storage_copy_for(use->mem->storage, queue->device_index);
+      TF_TRY(tf_mem_acquire(use->mem, queue, copy, use->access));
+      struct tf_memory memory = use->mem->storage->copies[copy];
+      if (i < view_count)
+         views[i] = view_of(use, memory);
+      else
+         bindings[grid->binding_count++] =
+            (struct tf_binding){memory, use->mem->offset, use->input_offset};
+   }
+   for (unsigned i = 0; i < ir->input_count; i++) {
+      const struct tf_input *input = &ir->inputs[i];
+      if (input->kind == TF_INPUT_CONSTANT_DATA)
+         bindings[grid->binding_count++] =
+            (struct tf_binding){launch->code->constant_data, 0, input->offset};
+      else if (input->kind == TF_INPUT_PRINTF_BUFFER)
+         bindings[grid->binding_count++] = (struct tf_binding){print_buffer, 0, input->offset};
+   }
+   grid->bindings = bindings;
+   grid->textures = views;
+   grid->images = views + ir->texture_count;
+   return tf_pipe_launch(queue->pipe, grid);
+}
+
+static cl_int
+run_and_print(struct launch *launch, struct tf_queue *queue)
+{
+   size_t size = queue->device->target.printf_buffer_size;
+   struct tf_memory buffer;
+   TF_TRY(tf_print_begin(queue->pipe, &buffer, size));
+   cl_int err = run(launch, queue, buffer);
+   TF_TRY(tf_print_end(queue->pipe, &buffer, size, launch->grid.ir->printf_formats));
+   return err;
+}
+
+static cl_int
+execute(struct tf_command *command, struct tf_queue *queue)
+{
+   struct launch *launch = (struct launch *)command;
+   if (launch->grid.ir->printf_formats)
+      return run_and_print(launch, queue);
+   if (command->is_deferred)
+      return run(launch, queue, (struct tf_memory){0});
+   int64_t start = os_time_get_nano();
+   cl_int err = run(launch, queue, (struct tf_memory){0});
+   atomic_store_explicit(&launch->variant->quick_launch,
+                         os_time_get_nano() - start < QUICK_NS ? launch->hash : 0,
+                         memory_order_relaxed);
+   return err;
+}
+
+static void
+finish(struct tf_command *command)
+{
+   struct launch *launch = (struct launch *)command;
+   for (unsigned i = 0; i < launch->use_count; i++)
+      tf_mem_release(launch->uses[i].mem);
+   tf_kernel_release(launch->kernel);
+}
+
+static struct use *
+add_use(struct launch *launch, unsigned index)
+{
+   struct tf_mem *mem = launch->kernel->arguments[index].mem;
+   const struct tf_argument *declared = &launch->kernel->function->signature->arguments[index];
+   bool is_image = declared->kind == TF_ARGUMENT_IMAGE;
+   bool only_reads = mem->flags & CL_MEM_READ_ONLY || declared->kind == TF_ARGUMENT_CONSTANT ||
+                     (is_image && declared->access == CL_KERNEL_ARG_ACCESS_READ_ONLY);
+   struct use *use = &launch->uses[launch->use_count++];
+   *use = (struct use){tf_mem_retain(mem), only_reads ? TF_READ : TF_WRITE};
+   use->image_access = declared->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY
+                          ? PIPE_IMAGE_ACCESS_WRITE
+                          : PIPE_IMAGE_ACCESS_READ_WRITE;
+   return use;
+}
+
+static void
+take_argument(struct launch *launch, const struct tf_input *input, uint64_t *local_used)
+{
+   const struct tf_kernel *kernel = launch->kernel;
+   const struct tf_argument *declared = &kernel->function->signature->arguments[input->argument];
+   const struct tf_kernel_argument *argument = &kernel->arguments[input->argument];
+   uint8_t *field = launch->grid.inputs + input->offset;
+   if (declared->kind == TF_ARGUMENT_VALUE)
+      memcpy(field, kernel->values + argument->value_offset, declared->size);
+   else if (declared->kind == TF_ARGUMENT_LOCAL)
+      *(uint32_t *)field = tf_kernel_place_local(kernel, input->argument, local_used);
+   else if (argument->mem)
+      add_use(launch, input->argument)->input_offset = input->offset;
+}
+
+static void
+take_snapshot(struct launch *launch, const struct tf_ndrange *range,
+              struct tf_sampler_mode *samplers)
+{
+   struct tf_grid *grid = &launch->grid;
+   const struct tf_kernel_ir *ir = grid->ir;
+   const struct tf_kernel_argument *arguments = launch->kernel->arguments;
+   for (unsigned i = 0; i < ir->texture_count; i++)
+      add_use(launch, ir->textures[i]);
+   for (unsigned i = 0; i < ir->image_count; i++)
+      add_use(launch, ir->images[i]);
+   for (unsigned i = 0; i < ir->sampler_count; i++) {
+      const struct tf_sampler_slot *slot = &ir->samplers[i];
+      samplers[i] =
+         slot->argument == TF_NO_ARGUMENT ? slot->mode : arguments[slot->argument].sampler;
+   }
+   grid->samplers = samplers;
+
+   uint64_t local_used = ir->local_size;
+   memset(grid->inputs, 0, ir->input_size);
+   for (const struct tf_input *input = ir->inputs; input < ir->inputs + ir->input_count; input++) {
+      uint8_t *field = grid->inputs + input->offset;
+      switch (input->kind) {
+      case TF_INPUT_ARGUMENT:
+         take_argument(launch, input, &local_used);
+         break;
+      case TF_INPUT_IMAGE_FORMAT:
+         memcpy(field, &arguments[input->argument].mem->format->cl, sizeof(cl_image_format));
+         break;
+      case TF_INPUT_WORK_DIM:
+         *(uint32_t *)field = range->dimensions;
+         break;
+      case TF_INPUT_GLOBAL_OFFSET:
+         memcpy(field, range->offset, sizeof(range->offset));
+         break;
+      case TF_INPUT_GLOBAL_SIZE:
+         memcpy(field, range->size, sizeof(range->size));
+         break;
+      case TF_INPUT_GROUP_COUNT:
+         memcpy(field, grid->group_count, sizeof(grid->group_count));
+         break;
+      default:
+         break;
+      }
+   }
+   grid->local_argument_size = local_used - ir->local_size;
+}
+
+static uint64_t
+hash_words(uint64_t hash, const uint64_t *words, size_t count)
+{
+   for (size_t i = 0; i < count; i++)
+      hash = (hash ^ hash >> 29 ^ words[i]) * 0x9e3779b97f4a7c15;
+   return hash;
+}
+
+/* On the host, a launch counts as quick if its like just was. */
+static bool
+is_quick(struct launch *launch, const struct tf_queue *queue)
+{
+   const struct tf_grid *grid = &launch->grid;
+   launch->hash = hash_words(hash_words(1, grid->group_count, 3), (const uint64_t *)grid->inputs,
+                             grid->ir->input_size / 8);
+   for (unsigned i = 0; i < launch->use_count; i++) {
+      const struct tf_storage *storage = launch->uses[i].mem->storage;
+      if (!tf_storage_is_at(storage, tf_storage_copy_for(storage, queue->device_index)))
+         return false;
+   }
+   return !grid->ir->printf_formats && !tf_pipe_is_busy(queue->pipe) &&
+          (launch->command.is_deferred || launch->variant->quick_launch == launch->hash);
+}
+
+static struct tf_launch_facts
+facts_of(const struct tf_device *device, const struct tf_ndrange *range,
+         const uint64_t group_count[3])
+{
+   struct tf_launch_facts facts = {
+      .from_origin = tf_grid_fits(device->screen, group_count),
+      .small_range = true,
+   };
+   for (unsigned i = 0; i < 3; i++) {
+      facts.local_size[i] = range->group_size[i];
+      facts.from_origin &= range->offset[i] == 0;
+      facts.small_range &= range->offset[i] + range->size[i] <= INT32_MAX;
+   }
+   return facts;
+}
+
+static cl_int
+check_resources(const struct tf_kernel *kernel, const struct tf_code *code,
+                const struct tf_ndrange *range, const struct tf_variant *variant)
+{
+   uint64_t local_size = tf_kernel_local_size(kernel, code->ir);
+   if (local_size > code->device->target.local_memory_size)
+      return tf_error(CL_OUT_OF_RESOURCES, "%" PRIu64 " bytes of local memory", local_size);
+   if (range->group_size[0] * range->group_size[1] * range->group_size[2] > variant->max_group_size)
+      return tf_error(CL_OUT_OF_RESOURCES, "at most %u work-items fit", variant->max_group_size);
+   return CL_SUCCESS;
+}
+
+cl_int
+tf_enqueue_launch(const struct tf_enqueue *request, struct tf_kernel *kernel,
+                  struct tf_ndrange *range)
+{
+   static const struct tf_command_kind kind = {execute, finish};
+   struct tf_queue *queue = request->queue;
+   struct tf_code *code = &kernel->function->codes[queue->device_index];
+   TF_TRY(tf_function_lower(kernel->function, code));
+   if (!range->size[0] || !range->size[1] || !range->size[2])
+      return tf_queue_mark(request, false);
+   if (!range->group_size[0])
+      tf_choose_group_size(queue->device, range);
+
+   const struct tf_kernel_ir *ir = code->ir;
+   struct tf_grid grid = {.ir = ir, .dimensions = range->dimensions};
+   for (unsigned i = 0; i < 3; i++) {
+      grid.group_size[i] = range->group_size[i];
+      grid.group_count[i] = range->size[i] / range->group_size[i];
+   }
+   struct tf_launch_facts facts = facts_of(queue->device, range, grid.group_count);
+   struct tf_variant *variant;
+   TF_TRY(tf_function_variant(kernel->function, code, &facts, &variant));
+   TF_TRY(check_resources(kernel, code, range, variant));
+   grid.shader = variant->shader;
+
+   unsigned max_uses = ir->texture_count + ir->image_count + ir->input_count;
+   size_t inputs_at = align64(sizeof(struct launch) + max_uses * sizeof(struct use), 16);
+   size_t samplers_at = inputs_at + ir->input_size;
+   struct launch *launch =
+      tf_command_create(request, &kind, samplers_at + ir->sampler_count * sizeof(*grid.samplers));
+   if (!launch)
+      return tf_out_of_memory();
+   grid.inputs = (uint8_t *)launch + inputs_at;
+   launch->kernel = tf_kernel_retain(kernel);
+   launch->code = code;
+   launch->variant = variant;
+   launch->grid = grid;
+   launch->use_count = 0;
+   take_snapshot(launch, range, (struct tf_sampler_mode *)((uint8_t *)launch + samplers_at));
+   launch->command.is_deferred = !tf_device_runs_on_host(queue->device);
+   launch->command.is_quick = is_quick(launch, queue);
+   return tf_queue_submit(request, &launch->command);
+}

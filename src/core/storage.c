@@ -1,0 +1,209 @@
+#include "core/storage.h"
+
+#include <stdlib.h>
+
+#include "core/queue.h"
+#include "util/bitscan.h"
+#include "util/tf_debug.h"
+#include "util/tf_host_memory.h"
+
+/* Runs from the end of the one before. Neighbours differ in their copies. */
+struct segment {
+   size_t end;
+   uint32_t valid;
+};
+
+static size_t
+length(const struct tf_storage *storage)
+{
+   return storage->is_texture ? (size_t)storage->shape.size[1] * storage->shape.size[2]
+                              : storage->size;
+}
+
+static cl_int
+allocate_locked(struct tf_storage *storage, unsigned copy)
+{
+   struct tf_memory *memory = &storage->copies[copy];
+   if (memory->host || memory->resource)
+      return CL_SUCCESS;
+   if (copy == TF_HOST_COPY) {
+      memory->host = tf_host_alloc(storage->size);
+      return memory->host ? CL_SUCCESS
+                          : tf_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "%zu bytes", storage->size);
+   }
+   struct tf_screen *screen = storage->context->devices[copy - 1]->screen;
+   return storage->is_texture
+             ? tf_memory_init_texture(memory, screen, &storage->shape, storage->bind)
+             : tf_memory_init_buffer(memory, screen, storage->size);
+}
+
+cl_int
+tf_storage_allocate(struct tf_storage *storage, unsigned copy)
+{
+   simple_mtx_lock(&storage->lock);
+   cl_int err = allocate_locked(storage, copy);
+   simple_mtx_unlock(&storage->lock);
+   return err;
+}
+
+cl_int
+tf_storage_create(const struct tf_storage *model, void *host_copy, struct tf_storage **created)
+{
+   unsigned device_count = model->context->device_count;
+   struct tf_storage *storage =
+      calloc(1, sizeof(*storage) + (1 + device_count) * sizeof(*storage->copies));
+   if (!storage)
+      return tf_out_of_memory();
+   memcpy(storage, model, offsetof(struct tf_storage, lock));
+   simple_mtx_init(&storage->lock, mtx_plain);
+   storage->copies[TF_HOST_COPY].host = host_copy;
+   storage->owns_host_copy = !host_copy;
+
+   /* With several devices, it is not yet known which will want a copy. */
+   cl_int err = CL_SUCCESS;
+   if (host_copy) {
+      storage->valid_for_all = 1u << TF_HOST_COPY;
+   } else if (device_count == 1) {
+      err = allocate_locked(storage, tf_storage_copy_for(storage, 0));
+      storage->valid_for_all = 1u << tf_storage_copy_for(storage, 0);
+   }
+   if (err != CL_SUCCESS)
+      free(storage);
+   else
+      *created = storage;
+   return err;
+}
+
+void
+tf_storage_destroy(struct tf_storage *storage)
+{
+   for (unsigned i = !storage->owns_host_copy; i <= storage->context->device_count; i++)
+      tf_memory_finish(&storage->copies[i], storage->size);
+   util_dynarray_fini(&storage->segments);
+   free(storage);
+}
+
+static cl_int
+copy_rows(const struct tf_storage *storage, struct tf_pipe *pipe, unsigned to, unsigned from,
+          struct tf_range rows)
+{
+   size_t height = storage->shape.size[1];
+   while (rows.begin < rows.end) {
+      size_t y = rows.begin % height, z = rows.begin / height, left = rows.end - rows.begin;
+      size_t extent[3] = {util_format_get_stride(storage->shape.format, storage->shape.size[0]),
+                          MIN2(left, height - y), y == 0 ? MAX2(left / height, 1) : 1};
+      struct tf_place target = {storage->copies[to],
+                                y * storage->row_pitch + z * storage->slice_pitch,
+                                storage->row_pitch,
+                                storage->slice_pitch,
+                                {0, y, z}};
+      struct tf_place source = target;
+      source.memory = storage->copies[from];
+      TF_TRY(tf_pipe_copy(pipe, &target, &source, extent));
+      rows.begin += extent[1] * extent[2];
+   }
+   return CL_SUCCESS;
+}
+
+/* One of the two copies is the host's. */
+static cl_int
+move(struct tf_storage *storage, struct tf_queue *queue, unsigned to, unsigned from,
+     struct tf_range range)
+{
+   TF_TRY(allocate_locked(storage, to));
+   struct tf_device *device = storage->context->devices[MAX2(to, from) - 1];
+   struct tf_pipe *pipe =
+      queue && queue->device == device ? queue->pipe : tf_pipe_shared(device->screen);
+   if (!pipe)
+      return tf_error(CL_OUT_OF_RESOURCES, "%s cannot make a context", device->screen->driver);
+   TF_TRY(storage->is_texture ? copy_rows(storage, pipe, to, from, range)
+                              : tf_pipe_copy_bytes(pipe, storage->copies[to], storage->copies[from],
+                                                   range.begin, range.end - range.begin));
+   return to == TF_HOST_COPY ? CL_SUCCESS : tf_pipe_publish(pipe);
+}
+
+static cl_int
+refresh(struct tf_storage *storage, struct tf_queue *queue, unsigned copy, struct segment *segment,
+        size_t begin)
+{
+   struct tf_range range = {begin, segment->end};
+   if (!segment->valid || segment->valid & 1u << copy)
+      return CL_SUCCESS;
+   if (!(segment->valid & 1u << TF_HOST_COPY)) {
+      TF_TRY(move(storage, queue, TF_HOST_COPY, ffs((int)segment->valid) - 1, range));
+      segment->valid |= 1u << TF_HOST_COPY;
+   }
+   return copy == TF_HOST_COPY ? CL_SUCCESS : move(storage, queue, copy, TF_HOST_COPY, range);
+}
+
+/* Returns the index of the segment that now starts at the position. There must be room for it. */
+static size_t
+split(struct segment *segments, size_t *count, size_t position)
+{
+   size_t low = 0;
+   for (size_t high = *count; low < high;) {
+      size_t middle = (low + high) / 2;
+      if (segments[middle].end <= position)
+         low = middle + 1;
+      else
+         high = middle;
+   }
+   if (position == (low ? segments[low - 1].end : 0))
+      return low;
+   memmove(&segments[low + 1], &segments[low], ((*count)++ - low) * sizeof(*segments));
+   segments[low].end = position;
+   return low + 1;
+}
+
+static size_t
+merge_equals(struct segment *segments, size_t count, size_t first, size_t end)
+{
+   size_t kept = first;
+   for (size_t i = first + 1; i < end; i++) {
+      kept += segments[i].valid != segments[kept].valid;
+      segments[kept] = segments[i];
+   }
+   memmove(&segments[kept + 1], &segments[end], (count - end) * sizeof(*segments));
+   return kept + 1 + count - end;
+}
+
+static cl_int
+acquire_locked(struct tf_storage *storage, struct tf_queue *queue, unsigned copy,
+               struct tf_range range, enum tf_access access)
+{
+   TF_TRY(allocate_locked(storage, copy));
+   size_t count = util_dynarray_num_elements(&storage->segments, struct segment);
+   if (!util_dynarray_resize(&storage->segments, struct segment, count + 3))
+      return tf_out_of_memory();
+   struct segment *segments = storage->segments.data;
+   if (!count)
+      segments[count++] = (struct segment){length(storage), storage->valid_for_all};
+   storage->valid_for_all = 0;
+
+   size_t first = split(segments, &count, range.begin), end = split(segments, &count, range.end);
+   cl_int err = CL_SUCCESS;
+   for (size_t i = first; i < end && err == CL_SUCCESS; i++) {
+      if (access != TF_OVERWRITE)
+         err = refresh(storage, queue, copy, &segments[i], i ? segments[i - 1].end : 0);
+      if (err == CL_SUCCESS)
+         segments[i].valid = (access == TF_READ ? segments[i].valid : 0) | 1u << copy;
+   }
+   count = merge_equals(segments, count, first ? first - 1 : 0, MIN2(end + 1, count));
+
+   storage->segments.size = count > 1 ? count * sizeof(*segments) : 0;
+   if (count == 1)
+      storage->valid_for_all = segments[0].valid;
+   return err;
+}
+
+cl_int
+tf_storage_acquire(struct tf_storage *storage, struct tf_queue *queue, unsigned copy,
+                   struct tf_range range, enum tf_access access)
+{
+   if (access == TF_READ ? tf_storage_is_at(storage, copy) : storage->valid_for_all == 1u << copy)
+      return CL_SUCCESS;
+   simple_mtx_lock(&storage->lock);
+   cl_int err = acquire_locked(storage, queue, copy, range, access);
+   simple_mtx_unlock(&storage->lock);
+   return err;
+}

@@ -1,0 +1,66 @@
+/* The bytes behind a memory object and all its views. The host and each device can have a copy, and
+ * each range of bytes is valid in some of them, so devices can work on sub-buffers side by side. */
+#pragma once
+
+#include "core/context.h"
+#include "gallium_glue/memory.h"
+#include "util/u_dynarray.h"
+
+struct tf_queue;
+
+/* Copy 0 is the host's, which devices that run on the host use for buffers too. */
+#define TF_HOST_COPY 0
+
+enum tf_access {
+   TF_READ,
+   TF_WRITE,
+   TF_OVERWRITE, /* The whole range, so that its old contents do not matter. */
+};
+
+/* Of bytes in a buffer, or of rows in a texture, counted through all its slices. */
+struct tf_range {
+   size_t begin, end;
+};
+
+struct tf_storage {
+   struct tf_context *context; /* Kept alive by the memory object. */
+   size_t size;                /* On the host. */
+   bool owns_host_copy;
+
+   bool is_texture;
+   struct tf_texture_shape shape;
+   size_t row_pitch, slice_pitch; /* On the host. */
+   unsigned bind;
+
+   simple_mtx_t lock;
+   struct util_dynarray segments;  /* Empty while all is valid in the same copies... */
+   _Atomic uint32_t valid_for_all; /* ...which are these. Zero otherwise, or if never written. */
+   struct tf_memory copies[];
+};
+
+/* `model` gives the fields down to `bind`. host_copy, if any, is the application's memory. */
+cl_int tf_storage_create(const struct tf_storage *model, void *host_copy,
+                         struct tf_storage **created);
+void tf_storage_destroy(struct tf_storage *storage);
+
+static inline unsigned
+tf_storage_copy_for(const struct tf_storage *storage, unsigned device_index)
+{
+   bool shares =
+      !storage->is_texture && tf_device_runs_on_host(storage->context->devices[device_index]);
+   return shares ? TF_HOST_COPY : device_index + 1;
+}
+
+/* Whether tf_storage_acquire would surely move nothing. */
+static inline bool
+tf_storage_is_at(const struct tf_storage *storage, unsigned copy)
+{
+   return storage->valid_for_all & 1u << copy;
+}
+
+cl_int tf_storage_allocate(struct tf_storage *storage, unsigned copy);
+
+/* Makes the range valid in a copy, and only there if it is to be written. `queue` is the one on
+ * whose behalf this happens, or NULL. */
+cl_int tf_storage_acquire(struct tf_storage *storage, struct tf_queue *queue, unsigned copy,
+                          struct tf_range range, enum tf_access access);
