@@ -1,0 +1,90 @@
+/* Asks the disk cache, and then the compile server, for a kernel's NIR. */
+#include "compiler/kernel_ir.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/cache.h"
+#include "compiler/kernel_ir_blob.h"
+#include "util/ralloc.h"
+#include "util/tf_debug.h"
+
+/* The large part of a request, which is copied only when the cache misses. */
+struct payload {
+   const uint8_t *hash;
+   const void *data;
+   size_t size;
+};
+
+/* Consumes the request. On success the caller finishes the reply. */
+static bool
+call(enum tf_request type, struct blob *request, struct payload payload, struct tf_reply *reply,
+     char **log)
+{
+   struct mesa_blake3 hasher;
+   blake3_hash key;
+   _mesa_blake3_init(&hasher);
+   _mesa_blake3_update(&hasher, &type, sizeof(type));
+   _mesa_blake3_update(&hasher, request->data, request->size);
+   _mesa_blake3_update(&hasher, payload.hash, sizeof(blake3_hash));
+   _mesa_blake3_final(&hasher, key);
+
+   *reply = (struct tf_reply){0};
+   /* It is the server that dumps NIR. */
+   bool done =
+      !request->out_of_memory && !tf_debug(TF_DEBUG_NIR) && tf_cache_load_reply(key, reply);
+   if (!done && blob_write_uint64(request, payload.size) &&
+       blob_write_bytes(request, payload.data, payload.size)) {
+      done = tf_server_call(type, request, reply);
+      if (done)
+         tf_cache_store_reply(key, reply);
+   }
+   blob_finish(request);
+
+   *log = NULL;
+   if (!done) {
+      *log = reply->log;
+      free(reply->data);
+   }
+   return done;
+}
+
+struct tf_kernel_ir *
+tf_kernel_ir_create(const struct tf_target *target, const struct tf_module *module,
+                    const struct tf_signature *kernel, char **log)
+{
+   struct blob request;
+   blob_init(&request);
+   blob_write_bytes(&request, target, sizeof(*target));
+   blob_write_uint32(&request, module->codegen_flags);
+   tf_signature_write_layout(&request, kernel);
+
+   struct payload spirv = {module->hash, module->spirv, module->word_count * sizeof(uint32_t)};
+   struct tf_reply reply;
+   if (!call(TF_REQUEST_LOWER_KERNEL, &request, spirv, &reply, log))
+      return NULL;
+   struct tf_kernel_ir *ir = tf_kernel_ir_read(NULL, reply.data, reply.size);
+   tf_reply_finish(&reply);
+   return ir;
+}
+
+void *
+tf_kernel_ir_specialize(const struct tf_target *target, const struct tf_kernel_ir *ir,
+                        const struct tf_launch_facts *facts, size_t *size, char **log)
+{
+   struct blob request;
+   blob_init(&request);
+   blob_write_bytes(&request, target, sizeof(*target));
+   blob_write_bytes(&request, facts, sizeof(*facts));
+   blob_write_uint32(&request, ir->input_count);
+   blob_write_bytes(&request, ir->inputs, ir->input_count * sizeof(*ir->inputs));
+
+   struct payload lowered = {ir->hash, ir->nir, ir->nir_size};
+   struct tf_reply reply;
+   if (!call(TF_REQUEST_SPECIALIZE_KERNEL, &request, lowered, &reply, log))
+      return NULL;
+   void *nir = ralloc_memdup(NULL, reply.data, reply.size);
+   *size = reply.size;
+   tf_reply_finish(&reply);
+   return nir;
+}

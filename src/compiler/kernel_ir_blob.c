@@ -1,0 +1,109 @@
+#include "compiler/kernel_ir_blob.h"
+
+#include <string.h>
+
+#include "compiler/printf_record.h"
+#include "util/ralloc.h"
+
+void
+tf_signature_write_layout(struct blob *blob, const struct tf_signature *kernel)
+{
+   blob_write_string(blob, kernel->name);
+   blob_write_uint32(blob, kernel->argument_count);
+   for (uint32_t i = 0; i < kernel->argument_count; i++) {
+      blob_write_uint32(blob, kernel->arguments[i].kind);
+      blob_write_uint32(blob, kernel->arguments[i].size);
+   }
+}
+
+bool
+tf_signature_read_layout(void *mem_ctx, struct blob_reader *blob, struct tf_signature *kernel)
+{
+   *kernel = (struct tf_signature){.name = blob_read_string(blob)};
+   kernel->argument_count = blob_read_uint32(blob);
+   kernel->arguments = rzalloc_array(mem_ctx, struct tf_argument, kernel->argument_count);
+   if (!kernel->arguments)
+      return false;
+   for (uint32_t i = 0; i < kernel->argument_count; i++) {
+      kernel->arguments[i].kind = blob_read_uint32(blob);
+      kernel->arguments[i].size = blob_read_uint32(blob);
+   }
+   return !blob->overrun;
+}
+
+/* The count also aligns the elements, which are read in place. */
+static void
+write_array(struct blob *blob, const void *elements, size_t count, size_t element_size)
+{
+   blob_write_uint64(blob, count);
+   blob_write_bytes(blob, elements, count * element_size);
+}
+
+static const void *
+read_bytes(struct blob_reader *blob, size_t *size)
+{
+   *size = blob_read_uint64(blob);
+   return *size ? blob_read_bytes(blob, *size) : NULL;
+}
+
+static const void *
+read_array(struct blob_reader *blob, uint32_t *count, size_t element_size)
+{
+   *count = blob_read_uint64(blob);
+   return *count ? blob_read_bytes(blob, *count * element_size) : NULL;
+}
+
+void
+tf_kernel_ir_write(struct blob *blob, const struct tf_kernel_ir *ir)
+{
+   write_array(blob, ir->nir, ir->nir_size, 1);
+   write_array(blob, ir->inputs, ir->input_count, sizeof(*ir->inputs));
+   write_array(blob, ir->textures, ir->texture_count, sizeof(*ir->textures));
+   write_array(blob, ir->images, ir->image_count, sizeof(*ir->images));
+   write_array(blob, ir->samplers, ir->sampler_count, sizeof(*ir->samplers));
+   write_array(blob, ir->constant_data, ir->constant_data_size, 1);
+   blob_write_bytes(blob, ir->hash, sizeof(ir->hash));
+   blob_write_uint32(blob, ir->input_size);
+   blob_write_uint32(blob, ir->local_size);
+   blob_write_uint32(blob, ir->private_size);
+   blob_write_uint32(blob, ir->has_barrier);
+   blob_write_uint32(blob, ir->printf_formats != NULL);
+   if (ir->printf_formats)
+      write_array(blob, ir->printf_formats->strings, ir->printf_formats->size, 1);
+}
+
+struct tf_kernel_ir *
+tf_kernel_ir_read(void *mem_ctx, const void *data, size_t size)
+{
+   struct storage {
+      struct tf_kernel_ir ir;
+      struct tf_printf_formats formats;
+      uint64_t bytes[];
+   } *storage = rzalloc_size(mem_ctx, sizeof(*storage) + size);
+   if (!storage)
+      return NULL;
+   struct blob_reader blob;
+   blob_reader_init(&blob, memcpy(storage->bytes, data, size), size);
+
+   struct tf_kernel_ir *ir = &storage->ir;
+   ir->nir = read_bytes(&blob, &ir->nir_size);
+   ir->inputs = read_array(&blob, &ir->input_count, sizeof(*ir->inputs));
+   ir->textures = read_array(&blob, &ir->texture_count, sizeof(*ir->textures));
+   ir->images = read_array(&blob, &ir->image_count, sizeof(*ir->images));
+   ir->samplers = read_array(&blob, &ir->sampler_count, sizeof(*ir->samplers));
+   ir->constant_data = read_bytes(&blob, &ir->constant_data_size);
+   blob_copy_bytes(&blob, ir->hash, sizeof(ir->hash));
+   ir->input_size = blob_read_uint32(&blob);
+   ir->local_size = blob_read_uint32(&blob);
+   ir->private_size = blob_read_uint32(&blob);
+   ir->has_barrier = blob_read_uint32(&blob);
+   if (blob_read_uint32(&blob)) {
+      storage->formats.strings = read_bytes(&blob, &storage->formats.size);
+      ir->printf_formats = &storage->formats;
+   }
+   if (blob.overrun) {
+      ralloc_free(storage);
+      return NULL;
+   }
+   return ir;
+}

@@ -1,0 +1,249 @@
+/* Rewrites SPIR-V so that the built-ins that we implement are calls to stubs; see builtins.h.
+ * Requires:  a valid module.
+ * Ensures:   only the functions that the kernel reaches are left, so that the time to lower it does
+ *            not depend on its neighbours. Names and decorations of the others stay behind, which
+ *            spirv_to_nir accepts. */
+#define SPV_ENABLE_UTILITY_CODE
+#include "compiler/spirv/spirv.h"
+
+#include "compiler/nir/builtins.h"
+#include "compiler/spirv/OpenCL.std.h"
+#include "util/u_dynarray.h"
+
+extern inline void SpvHasResultAndType(SpvOp opcode, bool *has_result, bool *has_type);
+
+#define HEADER_WORDS 5
+#define BOUND_WORD 3
+
+struct stub {
+   const char *name;
+   const uint32_t *types; /* Of the result and of each argument. */
+   unsigned type_count;
+   uint32_t id;
+};
+
+struct rewriter {
+   void *mem_ctx;
+   const struct tf_builtin_choice *choice;
+   const uint32_t **definitions; /* The instruction that gives each id. */
+   uint32_t opencl_set, next_id;
+   bool *reached;
+   struct util_dynarray pending; /* Functions that are reached and not yet copied. */
+   struct util_dynarray stubs;
+   struct util_dynarray annotations, types, declarations, bodies;
+};
+
+static SpvOp
+opcode_of(const uint32_t *instruction)
+{
+   return instruction[0] & SpvOpCodeMask;
+}
+
+static unsigned
+length_of(const uint32_t *instruction)
+{
+   return instruction[0] >> SpvWordCountShift;
+}
+
+static void
+append(struct util_dynarray *section, const uint32_t *words, size_t count)
+{
+   if (count)
+      memcpy(util_dynarray_grow(section, uint32_t, count), words, count * sizeof(*words));
+}
+
+/* The operands come in two parts. */
+static void
+emit(struct util_dynarray *section, SpvOp opcode, const uint32_t *head, unsigned head_count,
+     const uint32_t *tail, unsigned tail_count)
+{
+   uint32_t first = (1 + head_count + tail_count) << SpvWordCountShift | opcode;
+   append(section, &first, 1);
+   append(section, head, head_count);
+   append(section, tail, tail_count);
+}
+
+#define WORDS(...) (uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)
+
+static uint32_t
+type_of(const struct rewriter *r, uint32_t value)
+{
+   return r->definitions[value][1];
+}
+
+static uint32_t
+declare_stub(struct rewriter *r, const char *name, const uint32_t *types, unsigned type_count)
+{
+   util_dynarray_foreach(&r->stubs, struct stub, stub) {
+      if (stub->type_count == type_count && !strcmp(stub->name, name) &&
+          !memcmp(stub->types, types, type_count * sizeof(*types)))
+         return stub->id;
+   }
+   uint32_t id = r->next_id++, function_type = r->next_id++;
+   *util_dynarray_grow(&r->stubs, struct stub, 1) = (struct stub){name, types, type_count, id};
+
+   unsigned name_words = strlen(name) / sizeof(uint32_t) + 1;
+   uint32_t *text = rzalloc_array(r->mem_ctx, uint32_t, name_words + 1);
+   memcpy(text, name, strlen(name) + 1);
+   text[name_words] = SpvLinkageTypeImport;
+   emit(&r->annotations, SpvOpName, WORDS(id), text, name_words);
+   emit(&r->annotations, SpvOpDecorate, WORDS(id, SpvDecorationLinkageAttributes), text,
+        name_words + 1);
+   emit(&r->types, SpvOpTypeFunction, WORDS(function_type), types, type_count);
+   emit(&r->declarations, SpvOpFunction, WORDS(types[0], id, 0, function_type), NULL, 0);
+   for (unsigned i = 1; i < type_count; i++) {
+      uint32_t parameter = r->next_id++;
+      emit(&r->declarations, SpvOpFunctionParameter, WORDS(types[i], parameter), NULL, 0);
+   }
+   emit(&r->declarations, SpvOpFunctionEnd, NULL, 0, NULL, 0);
+   return id;
+}
+
+static void
+call_stub(struct rewriter *r, const char *name, const uint32_t *instruction,
+          const uint32_t *arguments, unsigned count)
+{
+   uint32_t *types = ralloc_array(r->mem_ctx, uint32_t, count + 1);
+   types[0] = instruction[1];
+   for (unsigned i = 0; i < count; i++)
+      types[i + 1] = type_of(r, arguments[i]);
+   uint32_t stub = declare_stub(r, name, types, count + 1);
+   emit(&r->bodies, SpvOpFunctionCall, WORDS(instruction[1], instruction[2], stub), arguments,
+        count);
+}
+
+static struct tf_builtin_type
+arithmetic_type(const struct rewriter *r, uint32_t value)
+{
+   const uint32_t *type = r->definitions[type_of(r, value)];
+   bool is_vector = opcode_of(type) == SpvOpTypeVector;
+   const uint32_t *scalar = is_vector ? r->definitions[type[2]] : type;
+   return (struct tf_builtin_type){scalar[2], is_vector ? type[3] : 1};
+}
+
+/* Mesa moves one component at a time. That suits private arrays, which can then become values. */
+static const char *
+unless_private(const struct rewriter *r, uint32_t pointer, const char *stub)
+{
+   return r->definitions[type_of(r, pointer)][2] == SpvStorageClassFunction ? NULL : stub;
+}
+
+static void
+rewrite_extended(struct rewriter *r, const uint32_t *instruction)
+{
+   const uint32_t *operands = instruction + 5;
+   unsigned count = length_of(instruction) - 5;
+   uint32_t opcode = instruction[4];
+   const char *stub = NULL;
+   switch (opcode) {
+   case OpenCLstd_Mad:
+      stub = TF_STUB_MAD;
+      break;
+   case OpenCLstd_Fma:
+      stub = TF_STUB_FMA;
+      break;
+   case OpenCLstd_Printf:
+      stub = TF_STUB_PRINTF;
+      break;
+   case OpenCLstd_Vloadn:
+      stub = unless_private(r, operands[1], TF_STUB_VLOAD);
+      count -= stub != NULL; /* The literal that repeats the vector's length. */
+      break;
+   case OpenCLstd_Vstoren:
+      stub = unless_private(r, operands[2], TF_STUB_VSTORE);
+      break;
+   case OpenCLstd_Prefetch:
+      return;
+   default:
+      stub = tf_builtin_find_stub(r->mem_ctx, r->choice, &opcode, arithmetic_type(r, operands[0]));
+   }
+   if (stub) {
+      call_stub(r, stub, instruction, operands, count);
+   } else {
+      emit(&r->bodies, SpvOpExtInst, WORDS(instruction[1], instruction[2], instruction[3], opcode),
+           operands, count);
+   }
+}
+
+static void
+reach(struct rewriter *r, uint32_t function)
+{
+   if (!r->reached[function])
+      append(&r->pending, &function, 1);
+   r->reached[function] = true;
+}
+
+static void
+record_definition(struct rewriter *r, const uint32_t *instruction)
+{
+   bool has_result, has_type;
+   SpvHasResultAndType(opcode_of(instruction), &has_result, &has_type);
+   if (has_result)
+      r->definitions[instruction[1 + has_type]] = instruction;
+}
+
+static void
+copy_function(struct rewriter *r, const uint32_t *instruction)
+{
+   for (SpvOp opcode = SpvOpNop; opcode != SpvOpFunctionEnd;
+        instruction += length_of(instruction)) {
+      opcode = opcode_of(instruction);
+      record_definition(r, instruction);
+      if (opcode == SpvOpFunctionCall)
+         reach(r, instruction[3]);
+
+      if (opcode == SpvOpExtInst && instruction[3] == r->opencl_set)
+         rewrite_extended(r, instruction);
+      else if (opcode == SpvOpGroupAsyncCopy)
+         call_stub(r, TF_STUB_ASYNC_COPY, instruction, instruction + 4, 5);
+      else
+         append(&r->bodies, instruction, length_of(instruction));
+   }
+}
+
+const uint32_t *
+tf_spirv_insert_stubs(void *mem_ctx, const uint32_t *words, size_t *word_count, const char *kernel,
+                      const struct tf_builtin_choice *choice)
+{
+   struct rewriter r = {
+      .mem_ctx = mem_ctx,
+      .choice = choice,
+      .definitions = rzalloc_array(mem_ctx, const uint32_t *, words[BOUND_WORD]),
+      .reached = rzalloc_array(mem_ctx, bool, words[BOUND_WORD]),
+      .next_id = words[BOUND_WORD],
+   };
+   struct util_dynarray out;
+   struct util_dynarray *arrays[] = {&r.pending, &r.stubs,        &out,     &r.annotations,
+                                     &r.types,   &r.declarations, &r.bodies};
+   for (unsigned i = 0; i < ARRAY_SIZE(arrays); i++)
+      util_dynarray_init(arrays[i], mem_ctx);
+
+   const uint32_t *end = words + *word_count, *first_type = end, *first_function = end;
+   for (const uint32_t *at = words + HEADER_WORDS; at < end; at += length_of(at)) {
+      SpvOp opcode = opcode_of(at);
+      if (opcode >= SpvOpTypeVoid && opcode <= SpvOpTypeForwardPointer)
+         first_type = MIN2(first_type, at);
+      if (opcode == SpvOpFunction)
+         first_function = MIN2(first_function, at);
+      if (opcode == SpvOpFunction || at < first_function)
+         record_definition(&r, at);
+
+      if (opcode == SpvOpExtInstImport && !strcmp((const char *)&at[2], "OpenCL.std"))
+         r.opencl_set = at[1];
+      if (kernel ? opcode == SpvOpEntryPoint && !strcmp((const char *)&at[3], kernel)
+                 : opcode == SpvOpFunction)
+         reach(&r, at[2]);
+   }
+   while (r.pending.size)
+      copy_function(&r, r.definitions[util_dynarray_pop(&r.pending, uint32_t)]);
+
+   append(&out, words, first_type - words);
+   util_dynarray_append_dynarray(&out, &r.annotations);
+   append(&out, first_type, first_function - first_type);
+   util_dynarray_append_dynarray(&out, &r.types);
+   util_dynarray_append_dynarray(&out, &r.declarations);
+   util_dynarray_append_dynarray(&out, &r.bodies);
+   *util_dynarray_element(&out, uint32_t, BOUND_WORD) = r.next_id;
+   *word_count = util_dynarray_num_elements(&out, uint32_t);
+   return out.data;
+}

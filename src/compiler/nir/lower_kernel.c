@@ -1,0 +1,180 @@
+/* The first stage: one kernel from SPIR-V to optimised NIR that suits any driver.
+ * Ensures: structured control flow; memory reached by load and store of global, global_constant,
+ *          shared and scratch, in the source's sizes and with true alignments; inputs as load_ubo
+ * of block 0; images and samplers as constant slots; ffma only where it is fused. */
+#include "compile_server/protocol.h"
+#include "compiler/kernel_ir_blob.h"
+#include "compiler/nir/builtins.h"
+#include "compiler/nir/tf_nir.h"
+#include "compiler/printf_record.h"
+#include "nir_serialize.h"
+
+/* Instructions. */
+#define INLINING_BUDGET 40000
+
+static void
+set_modes(nir_shader *nir, const struct tf_target *target, uint32_t flags)
+{
+   nir->options = &target->nir_options;
+   nir->info.workgroup_size_variable = !nir->info.workgroup_size[0];
+
+   unsigned mode = FLOAT_CONTROLS_DENORM_PRESERVE_FP16 | FLOAT_CONTROLS_DENORM_PRESERVE_FP64;
+   if (flags & TF_CODEGEN_DENORMS_ARE_ZERO)
+      mode |= FLOAT_CONTROLS_DENORM_FLUSH_TO_ZERO_FP32;
+   else if (target->single_fp_config & CL_FP_DENORM)
+      mode |= FLOAT_CONTROLS_DENORM_PRESERVE_FP32;
+   nir->info.float_controls_execution_mode = mode;
+}
+
+static bool
+resolve_calls(nir_shader *nir, const struct tf_target *target, char **log)
+{
+   /* The program's own functions must not be taken for the library's. */
+   nir_foreach_function_with_impl(function, impl, nir) {
+      if (function->name && tf_library_has_symbol(function->name))
+         function->name = ralloc_asprintf(function, "%s.program", function->name);
+   }
+   NIR_PASS(_, nir, tf_nir_lower_builtin_calls);
+   NIR_PASS(_, nir, tf_nir_lower_async_copies);
+   NIR_PASS(_, nir, tf_nir_lower_printf, target->printf_buffer_size);
+   NIR_PASS(_, nir, tf_nir_lower_conversions);
+   NIR_PASS(_, nir, tf_nir_copy_padding);
+   tf_nir_tidy(nir);
+
+   NIR_PASS(_, nir, tf_nir_link_library);
+   NIR_PASS(_, nir, tf_nir_lower_fma, target->features[TF_FEATURE_FP64]);
+   NIR_PASS(_, nir, tf_nir_link_library);
+   return tf_nir_inline(nir, INLINING_BUDGET, log);
+}
+
+/* Whole copies are kept at first, so that reads of a private copy of a table go to the table. */
+static void
+lower_copies(nir_shader *nir)
+{
+   NIR_PASS(_, nir, nir_opt_memcpy);
+   NIR_PASS(_, nir, nir_split_var_copies);
+   NIR_PASS(_, nir, nir_opt_copy_prop_vars);
+   NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);
+   NIR_PASS(_, nir, nir_lower_var_copies);
+   NIR_PASS(_, nir, nir_lower_memcpy);
+}
+
+/* Each step can give the other more constant offsets. */
+static void
+optimize_variables(nir_shader *nir)
+{
+   NIR_PASS(_, nir, tf_nir_split_private);
+   for (bool progress = true; progress;) {
+      tf_nir_optimize(nir);
+      progress = false;
+      NIR_PASS(progress, nir, tf_nir_split_private);
+   }
+   NIR_PASS(_, nir, nir_opt_copy_prop_vars);
+   NIR_PASS(_, nir, nir_opt_dead_write_vars);
+}
+
+static bool
+has_input(const struct tf_kernel_ir *ir, enum tf_input_kind kind)
+{
+   for (uint32_t i = 0; i < ir->input_count; i++) {
+      if (ir->inputs[i].kind == kind)
+         return true;
+   }
+   return false;
+}
+
+static void
+finish_ir(nir_shader *nir, struct tf_kernel_ir *ir)
+{
+   nir_shader_gather_info(nir, nir_shader_get_entrypoint(nir));
+   ir->has_barrier = nir->info.uses_control_barrier;
+   if (has_input(ir, TF_INPUT_PRINTF_BUFFER)) {
+      struct tf_printf_formats formats = {ir->constant_data, ir->constant_data_size};
+      ir->printf_formats = ralloc_memdup(nir, &formats, sizeof(formats));
+   }
+   if (!has_input(ir, TF_INPUT_CONSTANT_DATA)) {
+      ir->constant_data = NULL;
+      ir->constant_data_size = 0;
+   }
+}
+
+nir_shader *
+tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target, const struct tf_module *module,
+                    const struct tf_signature *kernel, struct tf_kernel_ir *ir, char **log)
+{
+   const struct tf_builtin_choice choice = {
+      .has_symbol = tf_library_has_symbol,
+      .relaxed_math = module->codegen_flags & TF_CODEGEN_RELAXED_MATH,
+      .software_native_math = target->software_native_math,
+   };
+   nir_shader *nir =
+      tf_nir_from_spirv(mem_ctx, module->spirv, module->word_count, kernel->name, &choice, log);
+   if (!nir)
+      return NULL;
+   set_modes(nir, target, module->codegen_flags);
+   NIR_PASS(_, nir, tf_nir_set_float_rules, module->codegen_flags);
+   NIR_PASS(_, nir, tf_nir_lower_arguments, kernel);
+   if (!resolve_calls(nir, target, log))
+      return NULL;
+
+   NIR_PASS(_, nir, nir_lower_vars_to_explicit_types,
+            nir_var_function_temp | nir_var_mem_shared | nir_var_mem_constant | nir_var_mem_global,
+            glsl_get_cl_type_size_align);
+   tf_nir_tidy(nir);
+   NIR_PASS(_, nir, tf_nir_lower_work_items);
+   NIR_PASS(_, nir, nir_lower_system_values);
+   lower_copies(nir);
+   optimize_variables(nir);
+
+   NIR_PASS(_, nir, tf_nir_lower_image_formats);
+   if (!tf_nir_assign_image_slots(nir, ir, log))
+      return NULL;
+   NIR_PASS(_, nir, tf_nir_lower_memory, ir);
+   tf_nir_optimize(nir);
+   NIR_PASS(_, nir, tf_nir_fix_float_results);
+   NIR_PASS(_, nir, tf_nir_pack_inputs, kernel, ir);
+   NIR_PASS(_, nir, nir_opt_dce);
+   finish_ir(nir, ir);
+   return nir;
+}
+
+static bool
+serve(void *mem_ctx, struct blob_reader *request, struct blob *reply, char **log)
+{
+   struct tf_target target;
+   struct tf_signature kernel;
+   blob_copy_bytes(request, &target, sizeof(target));
+   struct tf_module module = {.codegen_flags = blob_read_uint32(request)};
+   if (!tf_signature_read_layout(mem_ctx, request, &kernel))
+      return false;
+   module.word_count = blob_read_uint64(request) / sizeof(uint32_t);
+   module.spirv = blob_read_bytes(request, module.word_count * sizeof(uint32_t));
+
+   struct tf_kernel_ir ir = {0};
+   nir_shader *nir = tf_nir_lower_kernel(mem_ctx, &target, &module, &kernel, &ir, log);
+   if (!nir) {
+      ralloc_asprintf_append(log, "note: in the kernel '%s'\n", kernel.name);
+      return false;
+   }
+   tf_nir_dump(nir, "lowered");
+
+   struct blob serialized;
+   blob_init(&serialized);
+   nir_serialize(&serialized, nir, true);
+   ir.nir = serialized.data;
+   ir.nir_size = serialized.size;
+   _mesa_blake3_compute(ir.nir, ir.nir_size, ir.hash);
+   tf_kernel_ir_write(reply, &ir);
+   reply->out_of_memory |= serialized.out_of_memory;
+   blob_finish(&serialized);
+   return true;
+}
+
+bool
+tf_serve_lower_kernel(void *mem_ctx, struct blob_reader *request, struct blob *reply, char **log)
+{
+   glsl_type_singleton_init_or_ref();
+   bool served = serve(mem_ctx, request, reply, log);
+   glsl_type_singleton_decref();
+   return served;
+}

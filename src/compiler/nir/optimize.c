@@ -1,0 +1,97 @@
+/* The optimisation loops. They work before and after memory is lowered. */
+#include "compiler/nir/tf_nir.h"
+
+/* Two passes that undo each other must not hang a build. */
+#define MAX_ROUNDS 64
+
+/* A pass is skipped if nothing has changed since it last ran. */
+#define RUN(...) NIR_LOOP_PASS(progress, skip, nir, __VA_ARGS__)
+#define RUN_AGAIN(...) NIR_LOOP_PASS_NOT_IDEMPOTENT(progress, skip, nir, __VA_ARGS__)
+
+static bool
+has_private_variables(const nir_shader *nir)
+{
+   nir_foreach_function_impl(impl, nir) {
+      if (!exec_list_is_empty(&impl->locals))
+         return true;
+   }
+   return false;
+}
+
+static bool
+tidy_round(nir_shader *nir, struct set *skip)
+{
+   bool progress = false;
+   RUN(nir_opt_copy_prop);
+   RUN_AGAIN(nir_opt_deref);
+   if (has_private_variables(nir)) {
+      RUN(nir_lower_vars_to_ssa);
+      RUN(nir_remove_dead_variables, nir_var_function_temp, NULL);
+      RUN(nir_opt_copy_prop);
+   }
+   RUN_AGAIN(nir_opt_remove_phis);
+   RUN(nir_opt_constant_folding);
+   RUN(nir_opt_dce);
+   RUN_AGAIN(nir_opt_dead_cf);
+   RUN(nir_opt_cse);
+   return progress;
+}
+
+/* nir_lower_goto_ifs steers its branches with flags; these passes remove them. */
+static bool
+control_flow_round(nir_shader *nir, struct set *skip)
+{
+   static const nir_opt_peephole_select_options select = {
+      .limit = 8,
+      .indirect_load_ok = true,
+      .expensive_alu_ok = true,
+   };
+   bool progress = false;
+   RUN_AGAIN(nir_opt_if, nir_opt_if_optimize_phi_true_false);
+   RUN_AGAIN(nir_opt_peephole_select, &select);
+   RUN_AGAIN(nir_opt_loop);
+   return progress;
+}
+
+static bool
+optimize_round(nir_shader *nir, struct set *skip)
+{
+   bool progress = tidy_round(nir, skip);
+   RUN_AGAIN(tf_nir_narrow_integers);
+   RUN_AGAIN(nir_opt_algebraic);
+   if (nir->options->lower_to_scalar) {
+      RUN(nir_lower_alu_to_scalar, NULL, NULL);
+      RUN(nir_lower_all_phis_to_scalar);
+   }
+   RUN(nir_opt_undef);
+   progress |= control_flow_round(nir, skip);
+   /* Only a loop that is fully simplified shows its trip count and its cost. */
+   if (!progress) {
+      RUN(tf_nir_unroll_private_indexing);
+      RUN_AGAIN(nir_opt_loop_unroll);
+   }
+   return progress;
+}
+
+static void
+repeat(nir_shader *nir, bool (*round)(nir_shader *, struct set *))
+{
+   struct set *skip = _mesa_pointer_set_create(NULL);
+   for (unsigned i = 0; i < MAX_ROUNDS && round(nir, skip); i++)
+      continue;
+   _mesa_set_destroy(skip, NULL);
+}
+
+void
+tf_nir_tidy(nir_shader *nir)
+{
+   repeat(nir, tidy_round);
+}
+
+void
+tf_nir_optimize(nir_shader *nir)
+{
+   if (nir->options->lower_to_scalar)
+      NIR_PASS(_, nir, nir_lower_alu_to_scalar, NULL, NULL);
+   repeat(nir, optimize_round);
+}

@@ -1,0 +1,77 @@
+/* The passes that take a kernel from SPIR-V to NIR for a driver. Each file states its pass's
+ * contract; lower_kernel.c and specialize_kernel.c give their order. They run in the compile
+ * server, where a failed allocation is fatal. Those that take a log append an error to it and
+ * return false or NULL; the others return whether they changed anything. */
+#pragma once
+
+#include "compiler/kernel_ir.h"
+#include "nir.h"
+#include "nir_builder.h"
+
+/* The two stages. */
+
+/* Fills in all of *ir but the serialised NIR and its hash. The shader owns what *ir points to. */
+nir_shader *tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target,
+                                const struct tf_module *module, const struct tf_signature *kernel,
+                                struct tf_kernel_ir *ir, char **log);
+
+/* Opens a lowered kernel. The options must outlive it. */
+nir_shader *tf_nir_deserialize(void *mem_ctx, const nir_shader_compiler_options *options,
+                               const void *data, size_t size);
+
+bool tf_nir_fold_launch_facts(nir_shader *nir, const struct tf_launch_facts *facts,
+                              const struct tf_input *inputs, uint32_t input_count);
+
+void tf_nir_optimize(nir_shader *nir);
+
+/* Prints the shader if TREFOIL_DEBUG asks for it. */
+void tf_nir_dump(nir_shader *nir, const char *stage);
+
+/* Gives the shader a copy of its options, which the caller may change. */
+nir_shader_compiler_options *tf_nir_edit_options(nir_shader *nir);
+
+/* Inputs. Until tf_nir_pack_inputs, a field of the input block is known by its kind and argument.
+ */
+
+nir_def *tf_nir_load_input(nir_builder *b, enum tf_input_kind kind, uint32_t argument,
+                           uint32_t offset, unsigned components, unsigned bit_size);
+bool tf_nir_lower_arguments(nir_shader *nir, const struct tf_signature *kernel);
+bool tf_nir_lower_work_items(nir_shader *nir);
+bool tf_nir_pack_inputs(nir_shader *nir, const struct tf_signature *kernel,
+                        struct tf_kernel_ir *ir);
+
+/* Functions. */
+
+bool tf_nir_lower_builtin_calls(nir_shader *nir);
+bool tf_nir_lower_async_copies(nir_shader *nir);
+bool tf_nir_lower_printf(nir_shader *nir, uint32_t buffer_size);
+bool tf_nir_inline(nir_shader *nir, unsigned size_budget, char **log);
+
+/* Floating point. */
+
+/* Whether the driver has a fused ffma of that size. */
+bool tf_nir_fuses(const nir_shader *nir, unsigned bit_size);
+bool tf_nir_set_float_rules(nir_shader *nir, uint32_t codegen_flags);
+bool tf_nir_lower_conversions(nir_shader *nir);
+bool tf_nir_lower_fma(nir_shader *nir, bool has_doubles);
+bool tf_nir_fix_float_results(nir_shader *nir);
+
+/* Memory and images. */
+
+bool tf_nir_copy_padding(nir_shader *nir);
+bool tf_nir_unroll_private_indexing(nir_shader *nir);
+bool tf_nir_split_private(nir_shader *nir);
+bool tf_nir_lower_memory(nir_shader *nir, struct tf_kernel_ir *ir);
+bool tf_nir_lower_image_formats(nir_shader *nir);
+bool tf_nir_assign_image_slots(nir_shader *nir, struct tf_kernel_ir *ir, char **log);
+
+/* Optimisation. */
+
+/* Cheap passes that leave arithmetic as it is. */
+void tf_nir_tidy(nir_shader *nir);
+bool tf_nir_narrow_integers(nir_shader *nir);
+
+/* For Mesa's drivers only. */
+
+bool tf_nir_restore_image_derefs(nir_shader *nir, bool images, bool samplers);
+bool tf_nir_drop_group_fences(nir_shader *nir);
