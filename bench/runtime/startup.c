@@ -73,8 +73,13 @@ cold(const struct bench_case *bench)
 static double
 warm(const struct bench_case *bench)
 {
-   if (bench_is_child)
-      return work_in_child(bench);
+   if (bench_is_child) {
+      double done = work_in_child(bench);
+      /* A driver that is asked for little may end before it has filled its caches. */
+      if (bench->call && bench->call != first_kernel)
+         first_kernel();
+      return done;
+   }
    start_child();
    return bench_best(start_child);
 }

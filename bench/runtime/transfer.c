@@ -35,8 +35,8 @@ read_rectangles(void)
 {
    const size_t pitch = 2 * RECT_WIDTH;
    for (size_t x = 0; x < pitch; x += RECT_WIDTH)
-      CL(clEnqueueReadBufferRect, bench_queue(), full, CL_TRUE, GLOBAL(x), GLOBAL(x),
-         GLOBAL(RECT_WIDTH, size / pitch, 1), pitch, 0, pitch, 0, received, 0, NULL, NULL);
+      CL(clEnqueueReadBufferRect, bench_queue(), full, CL_TRUE, GLOBAL(x), GLOBAL(0),
+         GLOBAL(RECT_WIDTH, size / pitch, 1), pitch, 0, pitch, 0, received + x, 0, NULL, NULL);
 }
 
 static void

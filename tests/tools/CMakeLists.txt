@@ -1,0 +1,18 @@
+# Checks of the built library, and of whole programs that run on it.
+
+# The distribution's Python, which has its PyOpenCL.
+find_program(TREFOIL_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+
+add_test(NAME tools/exports
+  COMMAND ${here}/check-exports ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libTrefoilOpenCL.so)
+
+foreach(device IN LISTS TREFOIL_TEST_DEVICES)
+  trefoil_add_device_test(tools/clinfo/${device} ${device} ${here}/check-clinfo)
+  trefoil_add_device_test(tools/knot/${device} ${device}
+    ${TREFOIL_PYTHON} ${here}/check_knot.py $<TARGET_FILE:render-knot>)
+  # As an error, PyOpenCL's warning about a build log that is not empty fails the test.
+  trefoil_add_device_test(tools/pyopencl/${device} ${device}
+    ${TREFOIL_PYTHON} -W error::UserWarning ${PROJECT_SOURCE_DIR}/examples/arrays.py)
+  trefoil_add_device_test(tools/benchmark/${device} ${device} trefoil-bench --seconds 0)
+endforeach()
