@@ -25,3 +25,5 @@ foreach(folder IN ITEMS api kernels programs)
     endforeach()
   endforeach()
 endforeach()
+
+add_subdirectory(tools)

@@ -30,8 +30,8 @@ class PiglitSuite:
             process = Process(self.launcher, [f"bin/{program}", *arguments], self.root)
             log = "\n".join(process.lines())
             verdict = re.search(r'^PIGLIT: {"result": "(\w+)"', log, re.MULTILINE)
-            status = process.abnormal_end() or STATUSES.get(verdict[1] if verdict else "", "fail")
-            yield Outcome(test, status, process.end_test(), log)
+            status = STATUSES.get(verdict[1], "fail") if verdict else "fail"
+            yield Outcome(test, process.abnormal_end() or status, process.end_test(), log)
 
 
 def find_suites(root: Path, launcher: Launcher) -> list[Suite]:
