@@ -65,7 +65,7 @@ function(trefoil_mesa_library target pattern)
 endfunction()
 
 trefoil_mesa_library(mesa_util "util|c11" PkgConfig::compression Threads::Threads m ${CMAKE_DL_LIBS})
-trefoil_mesa_library(mesa_nir "compiler" mesa_util)
+trefoil_mesa_library(mesa_nir "compiler|util|c11" mesa_util)
 trefoil_mesa_library(mesa_gallium "gallium/auxiliary" mesa_util)
 trefoil_mesa_library(mesa_drivers "gallium|vulkan" mesa_nir llvm PkgConfig::drm)
 target_compile_options(mesa_util INTERFACE ${mesa_definitions})

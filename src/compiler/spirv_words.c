@@ -9,7 +9,8 @@
 #include "util/ralloc.h"
 #include "util/tf_debug.h"
 
-/* Gives the header's inline function a home. */
+/* Gives the header's inline functions a home. */
+extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
 extern inline const char *SpvCapabilityToString(SpvCapability value);
 
 /* What every device has; tf_features adds the rest. */

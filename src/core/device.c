@@ -57,6 +57,11 @@ init_target(struct tf_target *target, const struct tf_screen *screen)
    options->lower_convert_alu_types = NULL;
    options->max_offset_shift = NULL;
    options->cb_data = NULL;
+   target->images_as_deref = pipe->caps.nir_images_as_deref;
+   target->samplers_as_deref = pipe->caps.nir_samplers_as_deref;
+   target->is_cpu = screen->extras->runs_on_host;
+   if (!options->lower_ffma32)
+      target->single_fp_config |= CL_FP_FMA;
 
    static const enum tf_feature universal[] = {
       TF_FEATURE_INT64,

@@ -133,7 +133,7 @@ high_half(double x)
    return scaled - (scaled - x);
 }
 
-static bool
+static int
 is_moderate(double x)
 {
    return (fabs(x) < 0x1p450) & ((fabs(x) > 0x1p-450) | (x == 0));

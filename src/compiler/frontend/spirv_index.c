@@ -4,9 +4,6 @@
 #include "util/ralloc.h"
 #include "util/u_dynarray.h"
 
-/* Gives the header's inline function a home. */
-extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
-
 static void
 decorate(struct tf_spirv_id *id, const uint32_t *instruction)
 {

@@ -56,12 +56,12 @@ assign(nir_shader *nir, struct slots *slots, nir_variable *var)
    unsigned slot;
    if (glsl_type_is_sampler(var->type)) {
       slot = util_dynarray_num_elements(&slots->samplers, struct tf_sampler_slot);
-      *util_dynarray_grow(&slots->samplers, struct tf_sampler_slot, 1) = sampler_slot(var);
+      util_dynarray_append_typed(&slots->samplers, struct tf_sampler_slot, sampler_slot(var));
    } else {
       struct util_dynarray *list =
          var->data.mode == nir_var_image ? &slots->images : &slots->textures;
       slot = util_dynarray_num_elements(list, uint32_t);
-      *util_dynarray_grow(list, uint32_t, 1) = var->data.location;
+      util_dynarray_append_typed(list, uint32_t, var->data.location);
    }
    var->data.binding = (int)slot;
    var->data.driver_location = slot;

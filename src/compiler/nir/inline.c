@@ -30,7 +30,7 @@ struct graph {
 static void
 append(struct util_dynarray *nodes, struct node *node)
 {
-   *util_dynarray_grow(nodes, struct node *, 1) = node;
+   util_dynarray_append_typed(nodes, struct node *, node);
 }
 
 static bool
@@ -137,7 +137,7 @@ inline_calls(const struct graph *graph, nir_function_impl *impl)
       nir_foreach_instr(instr, block) {
          if (instr->type == nir_instr_type_call &&
              !is_kept(graph, nir_instr_as_call(instr)->callee))
-            *util_dynarray_grow(&calls, nir_call_instr *, 1) = nir_instr_as_call(instr);
+            util_dynarray_append_typed(&calls, nir_call_instr *, nir_instr_as_call(instr));
       }
    }
    util_dynarray_foreach_reverse(&calls, nir_call_instr *, entry)

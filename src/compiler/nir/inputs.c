@@ -55,7 +55,7 @@ place(struct layout *layout, uint32_t field)
    uint32_t size = field_size(layout->kernel, &input);
    input.offset = align(layout->size, 1u << (ffs((int)(size | MAX_ALIGNMENT)) - 1));
    layout->size = input.offset + size;
-   *util_dynarray_grow(&layout->inputs, struct tf_input, 1) = input;
+   util_dynarray_append_typed(&layout->inputs, struct tf_input, input);
    return input.offset;
 }
 

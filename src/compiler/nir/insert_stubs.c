@@ -4,15 +4,11 @@
  *            not depend on its neighbours. Names and decorations of the others stay behind, which
  *            spirv_to_nir accepts. */
 #define SPV_ENABLE_UTILITY_CODE
-#include "compiler/spirv/spirv.h"
-
 #include "compiler/nir/builtins.h"
 #include "compiler/spirv/OpenCL.std.h"
+#include "compiler/spirv_words.h"
 #include "util/u_dynarray.h"
 
-extern inline void SpvHasResultAndType(SpvOp opcode, bool *has_result, bool *has_type);
-
-#define HEADER_WORDS 5
 #define BOUND_WORD 3
 
 struct stub {
@@ -32,18 +28,6 @@ struct rewriter {
    struct util_dynarray stubs;
    struct util_dynarray annotations, types, declarations, bodies;
 };
-
-static SpvOp
-opcode_of(const uint32_t *instruction)
-{
-   return instruction[0] & SpvOpCodeMask;
-}
-
-static unsigned
-length_of(const uint32_t *instruction)
-{
-   return instruction[0] >> SpvWordCountShift;
-}
 
 static void
 append(struct util_dynarray *section, const uint32_t *words, size_t count)
@@ -80,7 +64,7 @@ declare_stub(struct rewriter *r, const char *name, const uint32_t *types, unsign
          return stub->id;
    }
    uint32_t id = r->next_id++, function_type = r->next_id++;
-   *util_dynarray_grow(&r->stubs, struct stub, 1) = (struct stub){name, types, type_count, id};
+   util_dynarray_append_typed(&r->stubs, struct stub, ((struct stub){name, types, type_count, id}));
 
    unsigned name_words = strlen(name) / sizeof(uint32_t) + 1;
    uint32_t *text = rzalloc_array(r->mem_ctx, uint32_t, name_words + 1);
@@ -116,7 +100,7 @@ static struct tf_builtin_type
 arithmetic_type(const struct rewriter *r, uint32_t value)
 {
    const uint32_t *type = r->definitions[type_of(r, value)];
-   bool is_vector = opcode_of(type) == SpvOpTypeVector;
+   bool is_vector = tf_spirv_opcode(type) == SpvOpTypeVector;
    const uint32_t *scalar = is_vector ? r->definitions[type[2]] : type;
    return (struct tf_builtin_type){scalar[2], is_vector ? type[3] : 1};
 }
@@ -132,7 +116,7 @@ static void
 rewrite_extended(struct rewriter *r, const uint32_t *instruction)
 {
    const uint32_t *operands = instruction + 5;
-   unsigned count = length_of(instruction) - 5;
+   unsigned count = tf_spirv_length(instruction) - 5;
    uint32_t opcode = instruction[4];
    const char *stub = NULL;
    switch (opcode) {
@@ -177,7 +161,7 @@ static void
 record_definition(struct rewriter *r, const uint32_t *instruction)
 {
    bool has_result, has_type;
-   SpvHasResultAndType(opcode_of(instruction), &has_result, &has_type);
+   SpvHasResultAndType(tf_spirv_opcode(instruction), &has_result, &has_type);
    if (has_result)
       r->definitions[instruction[1 + has_type]] = instruction;
 }
@@ -186,8 +170,8 @@ static void
 copy_function(struct rewriter *r, const uint32_t *instruction)
 {
    for (SpvOp opcode = SpvOpNop; opcode != SpvOpFunctionEnd;
-        instruction += length_of(instruction)) {
-      opcode = opcode_of(instruction);
+        instruction += tf_spirv_length(instruction)) {
+      opcode = tf_spirv_opcode(instruction);
       record_definition(r, instruction);
       if (opcode == SpvOpFunctionCall)
          reach(r, instruction[3]);
@@ -197,7 +181,7 @@ copy_function(struct rewriter *r, const uint32_t *instruction)
       else if (opcode == SpvOpGroupAsyncCopy)
          call_stub(r, TF_STUB_ASYNC_COPY, instruction, instruction + 4, 5);
       else
-         append(&r->bodies, instruction, length_of(instruction));
+         append(&r->bodies, instruction, tf_spirv_length(instruction));
    }
 }
 
@@ -219,8 +203,8 @@ tf_spirv_insert_stubs(void *mem_ctx, const uint32_t *words, size_t *word_count, 
       util_dynarray_init(arrays[i], mem_ctx);
 
    const uint32_t *end = words + *word_count, *first_type = end, *first_function = end;
-   for (const uint32_t *at = words + HEADER_WORDS; at < end; at += length_of(at)) {
-      SpvOp opcode = opcode_of(at);
+   tf_spirv_foreach(at, words, *word_count) {
+      SpvOp opcode = tf_spirv_opcode(at);
       if (opcode >= SpvOpTypeVoid && opcode <= SpvOpTypeForwardPointer)
          first_type = MIN2(first_type, at);
       if (opcode == SpvOpFunction)
@@ -245,5 +229,11 @@ tf_spirv_insert_stubs(void *mem_ctx, const uint32_t *words, size_t *word_count, 
    util_dynarray_append_dynarray(&out, &r.bodies);
    *util_dynarray_element(&out, uint32_t, BOUND_WORD) = r.next_id;
    *word_count = util_dynarray_num_elements(&out, uint32_t);
+
+   /* spirv_to_nir warns of linkage in a kernel, but takes imported functions without it. */
+   tf_spirv_foreach(at, (uint32_t *)out.data, first_type - words) {
+      if (tf_spirv_opcode(at) == SpvOpCapability && at[1] == SpvCapabilityLinkage)
+         at[1] = SpvCapabilityKernel;
+   }
    return out.data;
 }

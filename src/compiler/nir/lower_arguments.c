@@ -27,7 +27,8 @@ lower(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    if (!is_copy && intr->intrinsic != nir_intrinsic_load_deref)
       return false;
    nir_deref_instr *source = nir_src_as_deref(intr->src[is_copy]);
-   if (!nir_deref_mode_is(source, nir_var_uniform))
+   if (!b->impl->function->is_entrypoint || !nir_deref_mode_is(source, nir_var_uniform) ||
+       glsl_contains_opaque(source->type))
       return false;
    uint32_t index = nir_deref_instr_get_variable(source)->data.location;
    const struct tf_argument *argument = &kernel->arguments[index];
@@ -50,6 +51,5 @@ lower(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 bool
 tf_nir_lower_arguments(nir_shader *nir, const struct tf_signature *kernel)
 {
-   return nir_function_intrinsics_pass(nir_shader_get_entrypoint(nir), lower,
-                                       nir_metadata_control_flow, (void *)kernel);
+   return nir_shader_intrinsics_pass(nir, lower, nir_metadata_control_flow, (void *)kernel);
 }

@@ -8,7 +8,7 @@
 static void
 append_word(struct util_dynarray *words, nir_def *word)
 {
-   *util_dynarray_grow(words, nir_def *, 1) = word;
+   util_dynarray_append_typed(words, nir_def *, word);
 }
 
 static void

@@ -115,5 +115,7 @@ lower(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 bool
 tf_nir_lower_work_items(nir_shader *nir)
 {
-   return nir_shader_intrinsics_pass(nir, lower, nir_metadata_control_flow, NULL);
+   bool progress = nir_shader_intrinsics_pass(nir, lower, nir_metadata_control_flow, NULL);
+   progress |= nir_remove_dead_derefs(nir);
+   return progress;
 }

@@ -7,7 +7,7 @@
 
 #include "compiler/nir/builtins.h"
 #include "compiler/nir/tf_nir.h"
-#include "compiler/spirv/spirv.h"
+#include "compiler/spirv_words.h"
 #include "nir_serialize.h"
 #include "util/os_file.h"
 #include "util/u_dynarray.h"
@@ -51,15 +51,13 @@ read_module(struct module *module, bool is_libclc)
       err(EXIT_FAILURE, "%s", module->path);
    module->word_count = size / sizeof(uint32_t);
 
-   for (size_t i = 5, length; i < module->word_count; i += length) {
-      const uint32_t *at = module->words + i;
-      length = at[0] >> SpvWordCountShift;
-      if ((at[0] & SpvOpCodeMask) != SpvOpDecorate || at[2] != SpvDecorationLinkageAttributes ||
-          at[length - 1] != SpvLinkageTypeExport)
+   tf_spirv_foreach(at, module->words, module->word_count) {
+      if (tf_spirv_opcode(at) != SpvOpDecorate || at[2] != SpvDecorationLinkageAttributes ||
+          at[tf_spirv_length(at) - 1] != SpvLinkageTypeExport)
          continue;
       const char *name = (const char *)&at[3];
       if (is_libclc ? tf_builtin_uses_libclc_symbol(name) : !strncmp(name, "_Z", 2))
-         *util_dynarray_grow(&symbols, struct symbol, 1) = (struct symbol){name, module};
+         util_dynarray_append_typed(&symbols, struct symbol, ((struct symbol){name, module}));
    }
 }
 
@@ -87,8 +85,6 @@ pack_function(struct blob *out, const struct symbol *symbol)
          exec_node_remove(&other->node);
    }
 
-   NIR_PASS(_, nir, tf_nir_set_float_rules, 0);
-   NIR_PASS(_, nir, tf_nir_lower_builtin_calls);
    NIR_PASS(_, nir, tf_nir_lower_conversions);
    tf_nir_tidy(nir);
    NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_all, NULL);
@@ -138,6 +134,8 @@ main(int argc, char **argv)
          tf_nir_from_spirv(mem_ctx, module->words, module->word_count, NULL, &choice, &log);
       if (!module->nir)
          errx(EXIT_FAILURE, "%s: %s", module->path, log);
+      NIR_PASS(_, module->nir, tf_nir_set_float_rules, 0);
+      NIR_PASS(_, module->nir, tf_nir_lower_builtin_calls);
    }
 
    struct blob out;

@@ -43,7 +43,7 @@ add_access(struct candidate *candidate, nir_intrinsic_instr *intr, const nir_src
       return false;
    for (unsigned i = 0; i <= value->num_components; i++)
       candidate->cuts[offset + i * step] = true;
-   *util_dynarray_grow(&candidate->accesses, struct access, 1) = (struct access){intr, offset};
+   util_dynarray_append_typed(&candidate->accesses, struct access, ((struct access){intr, offset}));
    return true;
 }
 
@@ -154,7 +154,7 @@ candidate_for(struct hash_table *candidates, struct util_dynarray *order, nir_va
    }
    util_dynarray_init(&candidate->accesses, candidate);
    _mesa_hash_table_insert(candidates, var, candidate);
-   *util_dynarray_grow(order, struct candidate *, 1) = candidate;
+   util_dynarray_append_typed(order, struct candidate *, candidate);
    return candidate;
 }
 

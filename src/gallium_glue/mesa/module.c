@@ -8,6 +8,7 @@
 #include "nir.h"
 #include "util/driconf.h"
 #include "util/os_misc.h"
+#include "util/u_cpu_detect.h"
 #include "util/xmlconfig.h"
 
 /* Both drivers run a compiler on the thread that launches. */
@@ -26,6 +27,17 @@ load_shader(struct pipe_context *context, const void *data, size_t size)
    return context->create_compute_state(context, &state);
 }
 
+/* llvmpipe emits LLVM's fmuladd for ffma, which is fused if the processor can, yet it asks for ffma
+ * to be split. */
+static void
+admit_fma(struct pipe_screen *screen)
+{
+   static nir_shader_compiler_options options;
+   options = *screen->nir_options[MESA_SHADER_COMPUTE];
+   options.lower_ffma32 = options.lower_ffma64 = !util_get_cpu_caps()->has_fma;
+   screen->nir_options[MESA_SHADER_COMPUTE] = &options;
+}
+
 static struct tf_driver_screen
 open_llvmpipe(void (*run)(const struct tf_job *))
 {
@@ -38,7 +50,10 @@ open_llvmpipe(void (*run)(const struct tf_job *))
    /* The rest of its threads only draw. */
    os_set_option("LP_NUM_THREADS", "0", true);
    struct sw_winsys *winsys = null_sw_create();
-   return (struct tf_driver_screen){winsys ? llvmpipe_create_screen(winsys) : NULL, &extras};
+   struct pipe_screen *screen = winsys ? llvmpipe_create_screen(winsys) : NULL;
+   if (screen)
+      admit_fma(screen);
+   return (struct tf_driver_screen){screen, &extras};
 }
 
 static struct tf_driver_screen

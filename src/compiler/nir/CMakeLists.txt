@@ -1,0 +1,27 @@
+# The passes that need no built-in library, and that therefore also prepare it.
+add_library(tf_nir_passes STATIC
+  assign_image_slots.c builtin_table.c copy_padding.c drop_group_fences.c fix_float_results.c
+  fold_launch_facts.c from_spirv.c inline.c inputs.c insert_stubs.c lower_arguments.c
+  lower_async_copies.c lower_builtin_calls.c lower_conversions.c lower_fma.c lower_image_formats.c
+  lower_memory.c lower_printf.c lower_work_items.c narrow_integers.c optimize.c
+  restore_image_derefs.c set_float_rules.c shader.c split_private.c stubs.c
+  unroll_private_indexing.c)
+target_link_libraries(tf_nir_passes PUBLIC tf_compiler mesa_nir)
+# NIR_LOOP_PASS uses the address of a pass as a key.
+set_source_files_properties(optimize.c PROPERTIES COMPILE_OPTIONS -Wno-cast-function-type)
+
+add_executable(pack-library pack_library.c)
+target_link_libraries(pack-library PRIVATE tf_nir_passes)
+set_target_properties(pack-library PROPERTIES RUNTIME_OUTPUT_DIRECTORY . LINKER_LANGUAGE CXX)
+
+add_subdirectory(../builtins builtins)
+set(library ${CMAKE_CURRENT_BINARY_DIR}/library.bin)
+add_custom_command(OUTPUT ${library}
+  COMMAND pack-library ${library} ${TREFOIL_LIBCLC} ${builtin_modules}
+  DEPENDS pack-library ${TREFOIL_LIBCLC} builtin_modules ${builtin_modules}
+  COMMENT "Packing the built-in library")
+
+add_library(tf_nir STATIC library.c lower_kernel.c specialize_kernel.c ${library})
+set_source_files_properties(library.c PROPERTIES
+  OBJECT_DEPENDS ${library} COMPILE_DEFINITIONS TF_LIBRARY_PATH="${library}")
+target_link_libraries(tf_nir PUBLIC tf_nir_passes)
