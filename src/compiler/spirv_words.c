@@ -126,7 +126,8 @@ is_declaration_supported(const uint32_t *instruction, const bool *features, char
 bool
 tf_spirv_is_supported(const uint32_t *words, size_t count, const bool *features, char **log)
 {
-   unsigned major = words[1] >> 16, minor = (words[1] >> 8) & 0xff;
+   uint32_t version = words[TF_SPIRV_VERSION_WORD];
+   unsigned major = version >> 16, minor = (version >> 8) & 0xff;
    bool supported = major == 1 && minor <= TF_SPIRV_MAX_MINOR;
    if (!supported)
       ralloc_asprintf_append(log, "error: the device takes SPIR-V 1.0 to 1.%u, not %u.%u\n",

@@ -11,6 +11,8 @@
 #include "compiler/spirv/spirv.h"
 
 #define TF_SPIRV_HEADER_WORDS 5
+#define TF_SPIRV_VERSION_WORD 1
+#define TF_SPIRV_BOUND_WORD 3
 
 static inline SpvOp
 tf_spirv_opcode(const uint32_t *instruction)

@@ -5,6 +5,7 @@
 #include "compile_server/protocol.h"
 #include "compiler/dependency.h"
 #include "compiler/frontend/declaration.h"
+#include "compiler/frontend/link.h"
 #include "compiler/frontend/reflect.h"
 #include "compiler/frontend/source.h"
 #include "compiler/frontend/spirv_check.h"
@@ -163,11 +164,10 @@ tf_serve_link(void *mem_ctx, struct blob_reader *request, struct blob *reply, ch
       parts[i] = (struct tf_words){inputs[i]->spirv, inputs[i]->word_count};
    }
 
-   struct tf_words spirv = count == 1 ? parts[0] : tf_link_spirv(mem_ctx, parts, count, log);
-   if (!spirv.data || !is_supported(&job, spirv, log))
-      return false;
-   const struct tf_spirv_index *index = tf_spirv_index_create(mem_ctx, spirv);
-   if (!tf_spirv_check_exports(index, log) || !is_complete_enough(&job, index, log))
+   struct tf_words spirv =
+      tf_spirv_link(mem_ctx, parts, count, job.type == CL_PROGRAM_BINARY_TYPE_LIBRARY, log);
+   if (!spirv.data || !is_supported(&job, spirv, log) ||
+       !is_complete_enough(&job, tf_spirv_index_create(mem_ctx, spirv), log))
       return false;
    struct tf_module module = start_module(&job, spirv);
    merge_inputs(mem_ctx, &module, inputs, count);

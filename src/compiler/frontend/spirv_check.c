@@ -2,15 +2,11 @@
 
 #include <stdio.h>
 
-#include <spirv-tools/libspirv.h>
-
-#include "util/hash_table.h"
 #include "util/ralloc.h"
-#include "util/set.h"
 
 /* Rules follow a module's own version; the environment only bounds that. */
-static spv_const_context
-tools_context(void)
+spv_const_context
+tf_spirv_tools_context(void)
 {
    static spv_const_context context;
    if (!context)
@@ -28,7 +24,7 @@ tf_spirv_validate(struct tf_words words, uint32_t max_parameter_size, char **log
    spv_diagnostic diagnostic = NULL;
    spv_const_binary_t binary = {words.data, words.count};
    bool is_valid =
-      spvValidateWithOptions(tools_context(), options, &binary, &diagnostic) == SPV_SUCCESS;
+      spvValidateWithOptions(tf_spirv_tools_context(), options, &binary, &diagnostic) == SPV_SUCCESS;
    if (!is_valid)
       ralloc_asprintf_append(log, "error: invalid SPIR-V: %s\n",
                              diagnostic ? diagnostic->error : "it cannot be read");
@@ -41,7 +37,7 @@ void
 tf_spirv_dump(struct tf_words words)
 {
    spv_text text = NULL;
-   if (spvBinaryToText(tools_context(), words.data, words.count,
+   if (spvBinaryToText(tf_spirv_tools_context(), words.data, words.count,
                        SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT,
                        &text, NULL) == SPV_SUCCESS)
       fputs(text->str, stderr);
@@ -87,12 +83,6 @@ check_calls(const struct tf_spirv_index *index, uint8_t *visits, uint32_t functi
    return is_sound;
 }
 
-static bool
-is_defined_by(const struct tf_spirv_id *id, SpvOp opcode)
-{
-   return id->definition && tf_spirv_opcode(id->definition) == opcode;
-}
-
 bool
 tf_spirv_check_executable(const struct tf_spirv_index *index, char **log)
 {
@@ -102,23 +92,9 @@ tf_spirv_check_executable(const struct tf_spirv_index *index, char **log)
       is_sound &= check_calls(index, visits, index->entry_points[i][2], log);
    for (uint32_t i = 0; i < index->bound; i++) {
       const struct tf_spirv_id *id = &index->ids[i];
-      if (id->is_imported && !id->is_built_in && is_defined_by(id, SpvOpVariable))
+      if (id->is_imported && !id->is_built_in && tf_spirv_is_symbol(id) &&
+ tf_spirv_opcode(id->definition) == SpvOpVariable)
          is_sound = report(log, index, "variable", i, "is used but not defined");
-   }
-   return is_sound;
-}
-
-bool
-tf_spirv_check_exports(const struct tf_spirv_index *index, char **log)
-{
-   bool is_sound = true;
-   struct set *names = _mesa_set_create((void *)index, _mesa_hash_string, _mesa_key_string_equal);
-   for (uint32_t i = 0; i < index->bound; i++) {
-      bool is_repeated = false;
-      if (index->ids[i].is_exported && is_defined_by(&index->ids[i], SpvOpFunction))
-         _mesa_set_search_or_add(names, index->ids[i].name, &is_repeated);
-      if (is_repeated)
-         is_sound = report(log, index, "function", i, "is defined more than once");
    }
    return is_sound;
 }

@@ -1,8 +1,32 @@
 #define SPV_ENABLE_UTILITY_CODE
 #include "compiler/frontend/spirv_index.h"
 
+#include <string.h>
+
+#include "util/hash_table.h"
 #include "util/ralloc.h"
 #include "util/u_dynarray.h"
+
+uint32_t
+tf_spirv_result(const uint32_t *instruction)
+{
+   bool has_result, has_type;
+   SpvHasResultAndType(tf_spirv_opcode(instruction), &has_result, &has_type);
+   return has_result ? instruction[has_type ? 2 : 1] : 0;
+}
+
+uint32_t
+tf_spirv_hash_instruction(const void *instruction)
+{
+   return _mesa_hash_data(instruction, tf_spirv_length(instruction) * sizeof(uint32_t));
+}
+
+bool
+tf_spirv_instructions_equal(const void *a, const void *b)
+{
+   return tf_spirv_length(a) == tf_spirv_length(b) &&
+          memcmp(a, b, tf_spirv_length(a) * sizeof(uint32_t)) == 0;
+}
 
 static void
 decorate(struct tf_spirv_id *id, const uint32_t *instruction)
@@ -64,12 +88,12 @@ note_instruction(struct tf_spirv_index *index, const uint32_t *instruction)
           instruction[2] == SpvExecutionModeLocalSizeId)
          index->ids[instruction[1]].local_size = instruction;
       break;
-   default: {
-      bool has_result, has_type;
-      SpvHasResultAndType(tf_spirv_opcode(instruction), &has_result, &has_type);
-      if (has_result)
-         index->ids[instruction[has_type ? 2 : 1]].definition = instruction;
-   }
+   case SpvOpTypeForwardPointer:
+      index->ids[instruction[1]].is_declared_ahead = true;
+      break;
+   default:
+      if (tf_spirv_result(instruction))
+         index->ids[tf_spirv_result(instruction)].definition = instruction;
    }
 }
 
@@ -78,7 +102,7 @@ tf_spirv_index_create(void *mem_ctx, struct tf_words words)
 {
    struct tf_spirv_index *index = rzalloc(mem_ctx, struct tf_spirv_index);
    index->words = words;
-   index->bound = words.data[3];
+   index->bound = words.data[TF_SPIRV_BOUND_WORD];
    index->ids = rzalloc_array(index, struct tf_spirv_id, index->bound);
 
    struct util_dynarray entry_points;

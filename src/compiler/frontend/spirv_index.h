@@ -10,6 +10,7 @@ struct tf_spirv_id {
    uint32_t alignment;           /* Zero if none is given. */
    uint8_t parameter_attributes; /* A bit for each SpvFunctionParameterAttribute. */
    bool is_imported, is_exported, is_built_in, is_packed, is_volatile;
+   bool is_declared_ahead; /* By OpTypeForwardPointer. */
    const uint32_t *local_size; /* An entry point's LocalSize or LocalSizeId instruction. */
 };
 
@@ -29,3 +30,18 @@ tf_spirv_entry_point_name(const uint32_t *entry_point)
 {
    return (const char *)(entry_point + 3);
 }
+
+/* Whether it is a function or a variable, and not a group of decorations for some. */
+static inline bool
+tf_spirv_is_symbol(const struct tf_spirv_id *id)
+{
+   return id->definition && (tf_spirv_opcode(id->definition) == SpvOpFunction ||
+                             tf_spirv_opcode(id->definition) == SpvOpVariable);
+}
+
+/* The id that an instruction defines, or zero. */
+uint32_t tf_spirv_result(const uint32_t *instruction);
+
+/* For hash tables whose keys are instructions. */
+uint32_t tf_spirv_hash_instruction(const void *instruction);
+bool tf_spirv_instructions_equal(const void *a, const void *b);

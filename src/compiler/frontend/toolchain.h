@@ -1,5 +1,5 @@
-/* A C face for the parts of Clang, the SPIR-V translator and the SPIR-V linker that have none.
- * Each function appends its diagnostics to *log, a ralloc string. */
+/* A C face for Clang and the SPIR-V translator. Each function appends its diagnostics to *log, a
+ * ralloc string. */
 #pragma once
 
 #include <stdbool.h>
@@ -44,16 +44,9 @@ struct tf_translator_options {
    bool always_contract; /* Whether ContractionOff is never set. */
 };
 
-/* The words of both results belong to mem_ctx, and are NULL after a failure. */
-
-/* Rewrites the module as it goes. */
+/* Rewrites the module as it goes. The words belong to mem_ctx, and are NULL after a failure. */
 struct tf_words tf_translate_to_spirv(void *mem_ctx, LLVMModuleRef module,
                                       const struct tf_translator_options *options, char **log);
-
-/* Keeps exports, leaves imports without a definition open, and casts pointer arguments whose types
- * differ between the modules. */
-struct tf_words tf_link_spirv(void *mem_ctx, const struct tf_words *modules, unsigned count,
-                              char **log);
 
 #ifdef __cplusplus
 }

@@ -4,18 +4,11 @@
 
 #include <LLVMSPIRVLib.h>
 #include <llvm/IR/Module.h>
-#include <spirv-tools/linker.hpp>
 
 #include "util/ralloc.h"
 
 namespace
 {
-
-tf_words
-copy_words(void *mem_ctx, const void *data, size_t size)
-{
-   return {static_cast<uint32_t *>(ralloc_memdup(mem_ctx, data, size)), size / sizeof(uint32_t)};
-}
 
 void
 allow_extension(SPIRV::TranslatorOpts &options, llvm::StringRef name)
@@ -48,29 +41,5 @@ tf_translate_to_spirv(void *mem_ctx, LLVMModuleRef module, const tf_translator_o
       return {};
    }
    std::string bytes = stream.str();
-   return copy_words(mem_ctx, bytes.data(), bytes.size());
-}
-
-tf_words
-tf_link_spirv(void *mem_ctx, const tf_words *modules, unsigned count, char **log)
-{
-   spvtools::Context context(SPV_ENV_UNIVERSAL_1_6);
-   context.SetMessageConsumer(
-      [log](spv_message_level_t level, const char *, const spv_position_t &, const char *message) {
-         if (level <= SPV_MSG_ERROR)
-            ralloc_asprintf_append(log, "error: %s\n", message);
-      });
-   spvtools::LinkerOptions options;
-   options.SetCreateLibrary(true);
-   options.SetAllowPartialLinkage(true);
-   options.SetUseHighestVersion(true);
-   options.SetAllowPtrTypeMismatch(true);
-
-   std::vector<std::vector<uint32_t>> inputs;
-   for (const tf_words &module : llvm::ArrayRef(modules, count))
-      inputs.emplace_back(module.data, module.data + module.count);
-   std::vector<uint32_t> linked;
-   if (spvtools::Link(context, inputs, &linked, options) != SPV_SUCCESS)
-      return {};
-   return copy_words(mem_ctx, linked.data(), linked.size() * sizeof(uint32_t));
+   return {static_cast<uint32_t *>(ralloc_memdup(mem_ctx, bytes.data(), bytes.size())), bytes.size() / sizeof(uint32_t)};
 }
