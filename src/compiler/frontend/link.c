@@ -3,63 +3,9 @@
 
 #include <string.h>
 
-#include <spirv-tools/libspirv.h>
-
-#include "compiler/frontend/spirv_check.h"
+#include "compiler/frontend/spirv_tools.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
-
-struct joiner {
-   uint32_t *words;
-   bool *is_id;
-   size_t count;
-   uint32_t first_id; /* Of the current input, less one. */
-};
-
-static bool
-is_id_operand(spv_operand_type_t type)
-{
-   return type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_TYPE_ID ||
-          type == SPV_OPERAND_TYPE_RESULT_ID || type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID ||
-          type == SPV_OPERAND_TYPE_SCOPE_ID;
-}
-
-/* Nothing after the front end reads debug information, names aside. */
-static bool
-is_debug_information(const spv_parsed_instruction_t *instruction)
-{
-   switch (instruction->opcode) {
-   case SpvOpSourceContinued:
-   case SpvOpSource:
-   case SpvOpSourceExtension:
-   case SpvOpString:
-   case SpvOpLine:
-   case SpvOpNoLine:
-   case SpvOpModuleProcessed:
-      return true;
-   default:
-      return instruction->ext_inst_type == SPV_EXT_INST_TYPE_OPENCL_DEBUGINFO_100;
-   }
-}
-
-static spv_result_t
-join_instruction(void *data, const spv_parsed_instruction_t *instruction)
-{
-   struct joiner *joiner = data;
-   if (is_debug_information(instruction))
-      return SPV_SUCCESS;
-   memcpy(joiner->words + joiner->count, instruction->words,
-          instruction->num_words * sizeof(uint32_t));
-   for (unsigned i = 0; i < instruction->num_operands; i++) {
-      if (is_id_operand(instruction->operands[i].type)) {
-         size_t place = joiner->count + instruction->operands[i].offset;
-         joiner->words[place] += joiner->first_id;
-         joiner->is_id[place] = true;
-      }
-   }
-   joiner->count += instruction->num_words;
-   return SPV_SUCCESS;
-}
 
 static bool
 join_modules(void *mem_ctx, struct tf_linkage *linkage, const struct tf_words *modules,
@@ -68,16 +14,14 @@ join_modules(void *mem_ctx, struct tf_linkage *linkage, const struct tf_words *m
    size_t total = 0;
    for (unsigned i = 0; i < count; i++)
       total += modules[i].count;
-   struct joiner joiner = {ralloc_array(mem_ctx, uint32_t, total),
+   struct tf_spirv_joiner joiner = {ralloc_array(mem_ctx, uint32_t, total),
                            rzalloc_array(mem_ctx, bool, total), TF_SPIRV_HEADER_WORDS};
    memcpy(joiner.words, modules[0].data, TF_SPIRV_HEADER_WORDS * sizeof(uint32_t));
    for (unsigned i = 0; i < count; i++) {
-      if (spvBinaryParse(tf_spirv_tools_context(), &joiner, modules[i].data, modules[i].count, NULL,
-                         join_instruction, NULL) != SPV_SUCCESS)
+      if (!tf_spirv_join(&joiner, modules[i]))
          return false;
       joiner.words[TF_SPIRV_VERSION_WORD] =
          MAX2(joiner.words[TF_SPIRV_VERSION_WORD], modules[i].data[TF_SPIRV_VERSION_WORD]);
-      joiner.first_id += modules[i].data[TF_SPIRV_BOUND_WORD];
    }
    joiner.words[TF_SPIRV_BOUND_WORD] = joiner.first_id;
 

@@ -9,6 +9,7 @@
 #include "compiler/frontend/reflect.h"
 #include "compiler/frontend/source.h"
 #include "compiler/frontend/spirv_check.h"
+#include "compiler/frontend/spirv_tools.h"
 #include "compiler/options.h"
 #include "util/ralloc.h"
 #include "util/tf_debug.h"

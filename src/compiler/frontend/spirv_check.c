@@ -1,48 +1,6 @@
 #include "compiler/frontend/spirv_check.h"
 
-#include <stdio.h>
-
 #include "util/ralloc.h"
-
-/* Rules follow a module's own version; the environment only bounds that. */
-spv_const_context
-tf_spirv_tools_context(void)
-{
-   static spv_const_context context;
-   if (!context)
-      context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-   return context;
-}
-
-bool
-tf_spirv_validate(struct tf_words words, uint32_t max_parameter_size, char **log)
-{
-   spv_validator_options options = spvValidatorOptionsCreate();
-   /* A kernel may have as many arguments as there are bytes for them. */
-   spvValidatorOptionsSetUniversalLimit(options, spv_validator_limit_max_function_args,
-                                        max_parameter_size);
-   spv_diagnostic diagnostic = NULL;
-   spv_const_binary_t binary = {words.data, words.count};
-   bool is_valid =
-      spvValidateWithOptions(tf_spirv_tools_context(), options, &binary, &diagnostic) == SPV_SUCCESS;
-   if (!is_valid)
-      ralloc_asprintf_append(log, "error: invalid SPIR-V: %s\n",
-                             diagnostic ? diagnostic->error : "it cannot be read");
-   spvDiagnosticDestroy(diagnostic);
-   spvValidatorOptionsDestroy(options);
-   return is_valid;
-}
-
-void
-tf_spirv_dump(struct tf_words words)
-{
-   spv_text text = NULL;
-   if (spvBinaryToText(tf_spirv_tools_context(), words.data, words.count,
-                       SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT,
-                       &text, NULL) == SPV_SUCCESS)
-      fputs(text->str, stderr);
-   spvTextDestroy(text);
-}
 
 static bool
 report(char **log, const struct tf_spirv_index *index, const char *what, uint32_t id,

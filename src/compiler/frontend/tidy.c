@@ -1,5 +1,7 @@
 #include "compiler/frontend/tidy.h"
 
+#include <string.h>
+
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
@@ -36,9 +38,64 @@ hide_definitions(LLVMModuleRef module, bool is_executable)
       hide_definition(v, is_executable);
 }
 
+/* Turns &array[0][i]... into &first[i]..., where the array is the address's base. */
+static void
+index_from_first(LLVMBuilderRef builder, LLVMValueRef address, LLVMValueRef first)
+{
+   unsigned count = LLVMGetNumOperands(address) - 2;
+   LLVMValueRef indices[count];
+   for (unsigned i = 0; i < count; i++)
+      indices[i] = LLVMGetOperand(address, i + 2);
+   if (LLVMIsAInstruction(address))
+      LLVMPositionBuilderBefore(builder, address);
+   LLVMReplaceAllUsesWith(address, LLVMBuildInBoundsGEP2(builder, LLVMGlobalGetValueType(first),
+                                                         first, indices, count, ""));
+   if (LLVMIsAInstruction(address))
+      LLVMInstructionEraseFromParent(address);
+}
+
+static bool
+is_element_address(LLVMValueRef value, LLVMTypeRef array_type)
+{
+   bool is_address = LLVMIsAGetElementPtrInst(value) ||
+                     (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
+   return is_address && LLVMGetGEPSourceElementType(value) == array_type &&
+          LLVMGetNumOperands(value) > 2;
+}
+
+/* SPIR-V has no type for `extern constant int array[]`, so its first element is imported. */
+static void
+import_first_element(LLVMModuleRef module, LLVMValueRef array)
+{
+   LLVMTypeRef type = LLVMGlobalGetValueType(array);
+   size_t length;
+   const char *old_name = LLVMGetValueName2(array, &length);
+   char name[length + 1];
+   memcpy(name, old_name, length + 1);
+   LLVMSetValueName2(array, "", 0);
+   LLVMValueRef first = LLVMAddGlobalInAddressSpace(module, LLVMGetElementType(type), name,
+                                                    LLVMGetPointerAddressSpace(LLVMTypeOf(array)));
+   LLVMSetGlobalConstant(first, LLVMIsGlobalConstant(array));
+
+   LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+   for (LLVMUseRef use = LLVMGetFirstUse(array), next; use; use = next) {
+      next = LLVMGetNextUse(use);
+      if (is_element_address(LLVMGetUser(use), type))
+         index_from_first(builder, LLVMGetUser(use), first);
+   }
+   LLVMDisposeBuilder(builder);
+   LLVMReplaceAllUsesWith(array, first);
+}
+
 void
 tf_llvm_tidy(LLVMModuleRef module, bool is_executable, bool split_aggregates)
 {
+   for (LLVMValueRef v = LLVMGetFirstGlobal(module); v; v = LLVMGetNextGlobal(v)) {
+      LLVMTypeRef type = LLVMGlobalGetValueType(v);
+      if (LLVMIsDeclaration(v) && LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
+          !LLVMGetArrayLength2(type))
+         import_first_element(module, v);
+   }
    hide_definitions(module, is_executable);
    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
    const char *passes =
