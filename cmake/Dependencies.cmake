@@ -87,8 +87,5 @@ target_include_directories(spirv_translator INTERFACE ${translator_source}/inclu
 
 trefoil_build_dependency(spirv_tools spirv-tools)
 add_library(spirv_tools INTERFACE IMPORTED)
-target_link_libraries(spirv_tools INTERFACE
-  ${spirv_tools_build}/source/link/libSPIRV-Tools-link.a
-  ${spirv_tools_build}/source/opt/libSPIRV-Tools-opt.a
-  ${spirv_tools_build}/source/libSPIRV-Tools.a)
+target_link_libraries(spirv_tools INTERFACE ${spirv_tools_build}/source/libSPIRV-Tools.a)
 target_include_directories(spirv_tools INTERFACE ${spirv_tools_source}/include)

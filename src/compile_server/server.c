@@ -21,10 +21,8 @@ static tf_request_handler *const handlers[TF_REQUEST_COUNT] = {
    [TF_REQUEST_COMPILE_SOURCE] = tf_serve_compile_source,
    [TF_REQUEST_COMPILE_IL] = tf_serve_compile_il,
    [TF_REQUEST_LINK] = tf_serve_link,
-#ifdef HAVE_TF_NIR
    [TF_REQUEST_LOWER_KERNEL] = tf_serve_lower_kernel,
    [TF_REQUEST_SPECIALIZE_KERNEL] = tf_serve_specialize_kernel,
-#endif
 };
 
 static const char *library_build_id;

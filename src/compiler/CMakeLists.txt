@@ -4,10 +4,5 @@ add_library(tf_compiler STATIC binary.c cache.c compile.c dependency.c module.c 
 target_link_libraries(tf_compiler PUBLIC tf_server_client)
 
 add_subdirectory(frontend)
-target_link_libraries(trefoil-compile-server PRIVATE tf_frontend)
-
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/nir/CMakeLists.txt)
-  add_subdirectory(nir)
-  target_link_libraries(trefoil-compile-server PRIVATE tf_nir)
-  target_compile_definitions(trefoil-compile-server PRIVATE HAVE_TF_NIR)
-endif()
+add_subdirectory(nir)
+target_link_libraries(trefoil-compile-server PRIVATE tf_frontend tf_nir)
