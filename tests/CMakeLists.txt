@@ -27,3 +27,5 @@ foreach(folder IN ITEMS api kernels programs)
 endforeach()
 
 add_subdirectory(tools)
+
+add_subdirectory(passes)

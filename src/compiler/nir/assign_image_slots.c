@@ -110,6 +110,7 @@ tf_nir_assign_image_slots(nir_shader *nir, struct tf_kernel_ir *ir, char **log)
       ralloc_strcat(log, "error: an image or a sampler is chosen at run time\n");
       return false;
    }
+   nir_remove_dead_derefs(nir);
    nir_remove_dead_variables(nir, modes, NULL);
    nir_dedup_inline_samplers(nir);
    nir_lower_readonly_images_to_tex(nir, true);

@@ -38,25 +38,13 @@ resolve_calls(nir_shader *nir, const struct tf_target *target, char **log)
    NIR_PASS(_, nir, tf_nir_lower_async_copies);
    NIR_PASS(_, nir, tf_nir_lower_printf, target->printf_buffer_size);
    NIR_PASS(_, nir, tf_nir_lower_conversions);
-   NIR_PASS(_, nir, tf_nir_copy_padding);
+   NIR_PASS(_, nir, tf_nir_split_copies);
    tf_nir_tidy(nir);
 
    NIR_PASS(_, nir, tf_nir_link_library);
    NIR_PASS(_, nir, tf_nir_lower_fma, target->features[TF_FEATURE_FP64]);
    NIR_PASS(_, nir, tf_nir_link_library);
    return tf_nir_inline(nir, INLINING_BUDGET, log);
-}
-
-/* Whole copies are kept at first, so that reads of a private copy of a table go to the table. */
-static void
-lower_copies(nir_shader *nir)
-{
-   NIR_PASS(_, nir, nir_opt_memcpy);
-   NIR_PASS(_, nir, nir_split_var_copies);
-   NIR_PASS(_, nir, nir_opt_copy_prop_vars);
-   NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);
-   NIR_PASS(_, nir, nir_lower_var_copies);
-   NIR_PASS(_, nir, nir_lower_memcpy);
 }
 
 /* Each step can give the other more constant offsets. */
@@ -123,7 +111,7 @@ tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target, const struct 
    tf_nir_tidy(nir);
    NIR_PASS(_, nir, tf_nir_lower_work_items);
    NIR_PASS(_, nir, nir_lower_system_values);
-   lower_copies(nir);
+   NIR_PASS(_, nir, tf_nir_lower_copies);
    optimize_variables(nir);
 
    NIR_PASS(_, nir, tf_nir_lower_image_formats);

@@ -39,14 +39,14 @@ tidy_round(nir_shader *nir, struct set *skip)
 
 /* nir_lower_goto_ifs steers its branches with flags; these passes remove them. */
 static bool
-control_flow_round(nir_shader *nir, struct set *skip)
+simplify_round(nir_shader *nir, struct set *skip)
 {
    static const nir_opt_peephole_select_options select = {
       .limit = 8,
       .indirect_load_ok = true,
       .expensive_alu_ok = true,
    };
-   bool progress = false;
+   bool progress = tidy_round(nir, skip);
    RUN_AGAIN(nir_opt_if, nir_opt_if_optimize_phi_true_false);
    RUN_AGAIN(nir_opt_peephole_select, &select);
    RUN_AGAIN(nir_opt_loop);
@@ -56,7 +56,7 @@ control_flow_round(nir_shader *nir, struct set *skip)
 static bool
 optimize_round(nir_shader *nir, struct set *skip)
 {
-   bool progress = tidy_round(nir, skip);
+   bool progress = simplify_round(nir, skip);
    RUN_AGAIN(tf_nir_narrow_integers);
    RUN_AGAIN(nir_opt_algebraic);
    if (nir->options->lower_to_scalar) {
@@ -64,7 +64,6 @@ optimize_round(nir_shader *nir, struct set *skip)
       RUN(nir_lower_all_phis_to_scalar);
    }
    RUN(nir_opt_undef);
-   progress |= control_flow_round(nir, skip);
    /* Only a loop that is fully simplified shows its trip count and its cost. */
    if (!progress) {
       RUN(tf_nir_unroll_private_indexing);
@@ -86,6 +85,12 @@ void
 tf_nir_tidy(nir_shader *nir)
 {
    repeat(nir, tidy_round);
+}
+
+void
+tf_nir_simplify(nir_shader *nir)
+{
+   repeat(nir, simplify_round);
 }
 
 void

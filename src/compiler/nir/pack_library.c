@@ -86,7 +86,15 @@ pack_function(struct blob *out, const struct symbol *symbol)
    }
 
    NIR_PASS(_, nir, tf_nir_lower_conversions);
+   NIR_PASS(_, nir, tf_nir_split_copies);
+   NIR_PASS(_, nir, nir_lower_vars_to_explicit_types, nir_var_function_temp | nir_var_mem_constant,
+            glsl_get_cl_type_size_align);
+   nir->constant_data_size = 0; /* The tables stay in their variables. */
    tf_nir_tidy(nir);
+   NIR_PASS(_, nir, tf_nir_lower_copies);
+   tf_nir_tidy(nir);
+   NIR_PASS(_, nir, tf_nir_split_private);
+   tf_nir_simplify(nir);
    NIR_PASS(_, nir, nir_remove_dead_variables, nir_var_all, NULL);
    nir_serialize(out, nir, false);
    ralloc_free(nir);

@@ -48,27 +48,6 @@ add_access(struct candidate *candidate, nir_intrinsic_instr *intr, const nir_src
 }
 
 static bool
-add_step(nir_deref_instr *child, const nir_deref_instr *parent, int64_t *offset)
-{
-   switch (child->deref_type) {
-   case nir_deref_type_cast:
-      return true;
-   case nir_deref_type_struct:
-      *offset += glsl_get_struct_field_offset(parent->type, child->strct.index);
-      return true;
-   case nir_deref_type_array:
-   case nir_deref_type_ptr_as_array:
-      if (!nir_src_is_const(child->arr.index) ||
-          nir_src_as_uint(child->arr.index) + MAX_SIZE > 2 * (uint64_t)MAX_SIZE)
-         return false;
-      *offset += nir_src_as_int(child->arr.index) * nir_deref_instr_array_stride(child);
-      return true;
-   default:
-      return false;
-   }
-}
-
-static bool
 gather(struct candidate *candidate, nir_deref_instr *deref, int64_t offset)
 {
    nir_foreach_use_including_if(use, &deref->def) {
@@ -76,7 +55,8 @@ gather(struct candidate *candidate, nir_deref_instr *deref, int64_t offset)
       if (user && user->type == nir_instr_type_deref) {
          nir_deref_instr *child = nir_instr_as_deref(user);
          int64_t child_offset = offset;
-         if (!add_step(child, deref, &child_offset) || !gather(candidate, child, child_offset))
+         if (!tf_nir_add_deref_step(child, &child_offset) ||
+             !gather(candidate, child, child_offset))
             return false;
       } else if (!user || user->type != nir_instr_type_intrinsic ||
                  !add_access(candidate, nir_instr_as_intrinsic(user), use, offset)) {

@@ -58,7 +58,10 @@ bool tf_nir_fix_float_results(nir_shader *nir);
 
 /* Memory and images. */
 
-bool tf_nir_copy_padding(nir_shader *nir);
+/* Adds the bytes between a deref and its parent, and returns whether they are constant. */
+bool tf_nir_add_deref_step(nir_deref_instr *deref, int64_t *offset);
+bool tf_nir_split_copies(nir_shader *nir);
+bool tf_nir_lower_copies(nir_shader *nir);
 bool tf_nir_unroll_private_indexing(nir_shader *nir);
 bool tf_nir_split_private(nir_shader *nir);
 bool tf_nir_lower_memory(nir_shader *nir, struct tf_kernel_ir *ir);
@@ -69,6 +72,8 @@ bool tf_nir_assign_image_slots(nir_shader *nir, struct tf_kernel_ir *ir, char **
 
 /* Cheap passes that leave arithmetic as it is. */
 void tf_nir_tidy(nir_shader *nir);
+/* The same, and those for control flow. */
+void tf_nir_simplify(nir_shader *nir);
 bool tf_nir_narrow_integers(nir_shader *nir);
 
 /* For Mesa's drivers only. */

@@ -1,0 +1,40 @@
+/* tf_nir_narrow_integers. */
+#include "shader.h"
+
+static nir_def *
+at_most(nir_builder *b, uint32_t mask)
+{
+   return nir_u2u64(b, nir_iand_imm(b, tf_unknown(b, 1, 32), mask));
+}
+
+TF_TEST(a_truncated_sum_is_narrow)
+{
+   nir_builder *b = tf_new_kernel();
+   nir_def *sum = nir_iadd(b, nir_i2i64(b, tf_unknown(b, 1, 32)), tf_unknown(b, 1, 64));
+   nir_src *kept = tf_keep(b, nir_u2u32(b, sum));
+   TF_CHECK(TF_RUN(b, tf_nir_narrow_integers));
+   TF_CHECK_EQ(nir_src_as_alu(*kept)->op, nir_op_iadd);
+   TF_CHECK(!nir_src_as_alu(*kept)->no_signed_wrap);
+}
+
+TF_TEST(a_sum_that_fits_is_narrow_and_does_not_wrap)
+{
+   nir_builder *b = tf_new_kernel();
+   nir_src *kept = tf_keep(b, nir_iadd(b, at_most(b, INT32_MAX), at_most(b, 255)));
+   TF_CHECK(TF_RUN(b, tf_nir_narrow_integers));
+   nir_alu_instr *sum = nir_src_as_alu(nir_src_as_alu(*kept)->src[0].src);
+   TF_CHECK(sum->def.bit_size == 32 && sum->no_unsigned_wrap && !sum->no_signed_wrap);
+}
+
+TF_TEST(what_may_not_fit_stays_wide)
+{
+   nir_builder *b = tf_new_kernel();
+   nir_def *any = at_most(b, UINT32_MAX), *signed_value = nir_i2i64(b, tf_unknown(b, 1, 32));
+   tf_keep(b, nir_iadd_imm(b, any, 1));
+   tf_keep(b, nir_imul(b, at_most(b, 0x1ffff), at_most(b, 0xffff)));
+   tf_keep(b, nir_udiv(b, signed_value, any));
+   tf_keep(b, nir_b2i32(b, nir_ilt_imm(b, any, 5)));
+   tf_keep(b, nir_u2u32(b, nir_ishl_imm(b, any, 33)));
+   tf_keep(b, nir_u2u32(b, nir_imul(b, tf_unknown(b, 1, 64), tf_unknown(b, 1, 64))));
+   TF_CHECK(!TF_RUN(b, tf_nir_narrow_integers));
+}
