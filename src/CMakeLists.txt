@@ -2,3 +2,14 @@ add_link_options(LINKER:--exclude-libs,ALL)
 add_subdirectory(util)
 add_subdirectory(compile_server)
 add_subdirectory(compiler)
+add_subdirectory(gallium_glue)
+
+file(GLOB library_sources CONFIGURE_DEPENDS api/*.c core/*.c)
+set(exports ${PROJECT_SOURCE_DIR}/icd/exports.map)
+add_library(TrefoilOpenCL MODULE ${library_sources})
+target_link_libraries(TrefoilOpenCL PRIVATE tf_compiler tf_gallium_glue)
+# -Bsymbolic keeps our cl* names from binding to the loader's. Our threads outlive any dlclose.
+target_link_options(TrefoilOpenCL PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic
+  LINKER:--no-undefined LINKER:-z,nodelete)
+set_target_properties(TrefoilOpenCL PROPERTIES LINK_DEPENDS ${exports})
+add_dependencies(TrefoilOpenCL trefoil-mesa trefoil-compile-server)

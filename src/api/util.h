@@ -40,3 +40,28 @@ tf_result(void *object, cl_int err, cl_int *errcode_ret)
    struct tf_##name *variable = tf_##name##_from_handle(handle);                                   \
    if (!(variable))                                                                                \
    return tf_error(code, "%s: not a valid " #name, __func__)
+
+struct tf_property {
+   cl_properties name, value; /* The value starts as the default. */
+   bool is_given;
+};
+
+/* Fills in the known properties from a list, which may be NULL, and gives its size in bytes. Any
+ * other name, or one given twice, is the error. */
+cl_int tf_properties_read(const cl_properties *list, struct tf_property *known,
+                          unsigned known_count, cl_int error, size_t *size);
+
+/* Defines clRetainNAME and clReleaseNAME. */
+#define TF_DEFINE_RETAIN_RELEASE(Name, name, handle_type, code)                                    \
+   CL_API_ENTRY cl_int CL_API_CALL clRetain##Name(handle_type handle)                              \
+   {                                                                                               \
+      TF_UNWRAP(name, object, handle, code);                                                       \
+      tf_##name##_retain(object);                                                                  \
+      return CL_SUCCESS;                                                                           \
+   }                                                                                               \
+   CL_API_ENTRY cl_int CL_API_CALL clRelease##Name(handle_type handle)                             \
+   {                                                                                               \
+      TF_UNWRAP(name, object, handle, code);                                                       \
+      tf_##name##_release(object);                                                                 \
+      return CL_SUCCESS;                                                                           \
+   }

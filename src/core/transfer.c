@@ -33,10 +33,41 @@ resolve(struct tf_position *position, const size_t extent[3], struct tf_queue *q
    return CL_SUCCESS;
 }
 
+static bool
+is_1d_array(const struct tf_position *position)
+{
+   return position->mem && position->mem->type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+}
+
+static struct tf_position
+nth_row(const struct tf_position *position, size_t n)
+{
+   const uint32_t *texel = position->place.texel;
+   bool is_layer = is_1d_array(position);
+   return tf_image_position(position->mem, (size_t[]){texel[0], texel[1] + (is_layer ? 0 : n),
+                                                      texel[2] + (is_layer ? n : 0)});
+}
+
+/* The layers of a 1D array pair up with the rows of any other image. */
+static cl_int
+copy_row_by_row(struct transfer *t, struct tf_queue *queue)
+{
+   const size_t row[3] = {t->extent[0], 1, 1};
+   for (size_t i = 0; i < t->extent[1] * t->extent[2]; i++) {
+      struct tf_position to = nth_row(&t->to, i), from = nth_row(&t->from, i);
+      TF_TRY(resolve(&from, row, queue, TF_READ));
+      TF_TRY(resolve(&to, row, queue, TF_OVERWRITE));
+      TF_TRY(tf_pipe_copy(queue->pipe, &to.place, &from.place, row));
+   }
+   return CL_SUCCESS;
+}
+
 static cl_int
 execute_transfer(struct tf_command *command, struct tf_queue *queue)
 {
    struct transfer *t = (struct transfer *)command;
+   if (command->event.type == CL_COMMAND_COPY_IMAGE && is_1d_array(&t->to) != is_1d_array(&t->from))
+      return copy_row_by_row(t, queue);
    TF_TRY(resolve(&t->from, t->extent, queue, TF_READ));
    TF_TRY(resolve(&t->to, t->extent, queue, TF_OVERWRITE));
    return t->pattern_size

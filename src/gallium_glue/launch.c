@@ -148,7 +148,7 @@ tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid)
    if (resource_count)
       context->set_global_binding(context, 0, resource_count, NULL, NULL);
    if (!pipe->screen->extras->runs_on_host) {
-      context->memory_barrier(context, PIPE_BARRIER_GLOBAL_BUFFER | PIPE_BARRIER_IMAGE |
+      context->memory_barrier(context, PIPE_BARRIER_SHADER_BUFFER | PIPE_BARRIER_IMAGE |
                                           PIPE_BARRIER_TEXTURE);
    }
    simple_mtx_unlock(&pipe->lock);

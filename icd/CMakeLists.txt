@@ -1,0 +1,1 @@
+file(GENERATE OUTPUT trefoil.icd INPUT trefoil.icd.in)
