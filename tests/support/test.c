@@ -81,6 +81,12 @@ run_test(void (*run)(void))
    }
 }
 
+bool
+tf_test_passes(void (*run)(void))
+{
+   return run_test(run) == PASSED;
+}
+
 int
 main(int argc, char **argv)
 {
