@@ -81,6 +81,8 @@ language(const struct tf_info *out, const struct tf_device *device, cl_device_in
       return tf_info_value(out, cl_bool, CL_TRUE);
    case CL_DEVICE_OPENCL_C_VERSION:
       return tf_info_string(out, "OpenCL C 1.2 ");
+   case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+      return tf_info_value(out, cl_version, CL_MAKE_VERSION(1, 2, 0));
    case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
       return tf_info_write(out, c_versions, sizeof(c_versions));
    case CL_DEVICE_OPENCL_C_FEATURES:
