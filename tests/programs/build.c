@@ -148,6 +148,15 @@ TF_TEST(waiting_for_a_copy_needs_no_generic_pointer)
    TF_CHECK_EQ(result_of(tf_build(source, NULL)), 6);
 }
 
+TF_TEST(integer_conversions_may_name_a_rounding_mode)
+{
+   TF_CHECK_EQ(result_of(tf_build(STORE("convert_char_sat_rte(*out + 300) + convert_char_sat(*out)"
+                                        "+ convert_uint2_sat_rtz((int2)(*out - 1)).y"
+                                        "+ convert_long_rtp(*out + 1) + convert_uint_rtn(*out)"),
+                                  NULL)),
+               128);
+}
+
 TF_TEST(odd_parts_of_a_variable_can_be_copied)
 {
    const char *source = "typedef struct { uchar b[5]; } Five;"

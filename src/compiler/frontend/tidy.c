@@ -5,6 +5,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include "compiler/frontend/conversions.h"
 #include "util/bitscan.h"
 
 bool
@@ -96,6 +97,7 @@ tf_llvm_tidy(LLVMModuleRef module, bool is_executable, bool split_aggregates)
           !LLVMGetArrayLength2(type))
          import_first_element(module, v);
    }
+   tf_llvm_name_conversions(module);
    hide_definitions(module, is_executable);
    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
    const char *passes =
