@@ -15,7 +15,7 @@
 static const char *const fixed_arguments[] = {
    "-triple=spir64-unknown-unknown",
    "-xcl",
-   /* No pass runs, but only above -O0 does Clang emit the body of a plain `inline` function. */
+   /* No pass runs, but at -O0 Clang would mark every function as one not to optimise or inline. */
    "-O1",
    "-disable-lifetime-markers",
    "-relaxed-aliasing",

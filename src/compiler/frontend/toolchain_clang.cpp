@@ -1,9 +1,11 @@
 #include "compiler/frontend/toolchain.h"
 
-#include <clang/Basic/TargetInfo.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Module.h>
@@ -89,6 +91,21 @@ struct CallbackFileSystem : vfs::FileSystem {
    const tf_clang_run &run;
 };
 
+/* Clang may leave out the body of a C99 inline definition, but never that of a weak one. */
+struct KeepInlineBodies : clang::ASTConsumer {
+   bool HandleTopLevelDecl(clang::DeclGroupRef group) override
+   {
+      for (clang::Decl *declaration : group) {
+         auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+         if (function && function->doesThisDeclarationHaveABody() &&
+             function->getASTContext().GetGVALinkageForFunction(function) ==
+                clang::GVA_AvailableExternally)
+            function->addAttr(clang::WeakAttr::CreateImplicit(function->getASTContext()));
+      }
+      return true;
+   }
+};
+
 /* Clang's own action for this also sets up a back end and a pipeline of passes. */
 struct EmitIr : clang::ASTFrontendAction {
    explicit EmitIr(llvm::LLVMContext &owner) : context(owner)
@@ -102,7 +119,10 @@ struct EmitIr : clang::ASTFrontendAction {
          clang::CreateLLVMCodeGen(compiler.getDiagnostics(), name, &compiler.getVirtualFileSystem(),
                                   compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(),
                                   compiler.getCodeGenOpts(), context);
-      return std::unique_ptr<clang::ASTConsumer>(generator);
+      std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+      consumers.push_back(std::make_unique<KeepInlineBodies>());
+      consumers.emplace_back(generator);
+      return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
    }
 
    void EndSourceFileAction() override
