@@ -1,5 +1,6 @@
 /* Making programs from source, building them, and asking about them. */
 #include <pthread.h>
+#include <sys/stat.h>
 
 #include "programs.h"
 
@@ -219,6 +220,31 @@ TF_TEST(the_compiler_comes_back_after_unloading)
    TF_CHECK_EQ(result_of(tf_build(UNCACHED, NULL)), 9);
    TF_OK(clUnloadPlatformCompiler(tf_platform()));
    TF_CHECK_EQ(result_of(tf_build(UNCACHED, NULL)), 9);
+}
+
+/* The library holds a socket for each compile server. */
+static unsigned
+count_sockets(void)
+{
+   unsigned count = 0;
+   struct stat status;
+   for (int fd = 0; fd < 1024; fd++)
+      count += fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
+   return count;
+}
+
+TF_TEST(cached_programs_and_binaries_need_no_compiler)
+{
+   TF_CHECK_EQ(result_of(tf_build(STORE("31"), NULL)), 31);
+   TF_OK(clUnloadPlatformCompiler(tf_platform()));
+   unsigned without_server = count_sockets();
+   cl_program program = tf_build(STORE("31"), NULL);
+   TF_CHECK_EQ(run(program), 31);
+   TF_CHECK_EQ(result_of(built(from_binary(binary_of(program)), NULL)), 31);
+   TF_CHECK_EQ(count_sockets(), without_server);
+
+   TF_OK(clReleaseProgram(tf_build(UNCACHED, NULL)));
+   TF_CHECK_EQ(count_sockets(), without_server + 1);
 }
 
 TF_TEST(a_crash_of_the_compiler_is_a_build_error)
