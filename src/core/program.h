@@ -69,7 +69,7 @@ struct tf_build_request {
 
 /* Both return when the work is done, with the code that the entry point returns. */
 cl_int tf_program_build(struct tf_program *program, const struct tf_build_request *request);
-cl_int tf_program_link(struct tf_program *program, const char *options,
+cl_int tf_program_link(struct tf_program *program, const char *option_text,
                        struct tf_program *const *inputs, unsigned input_count);
 
 /* Between these two calls the program holds a reference and refuses to be built again, so its

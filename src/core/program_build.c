@@ -180,8 +180,9 @@ check_link_inputs(const struct tf_module **modules, unsigned device_count, unsig
 }
 
 static cl_int
-link_for_devices(struct tf_program *program, const char *text, const struct tf_options *options,
-                 const struct tf_module **modules, unsigned input_count)
+link_for_devices(struct tf_program *program, const char *option_text,
+                 const struct tf_options *options, const struct tf_module **modules,
+                 unsigned input_count)
 {
    cl_int err = CL_SUCCESS;
    for (size_t i = 0; i < program->build_count; i++) {
@@ -192,7 +193,7 @@ link_for_devices(struct tf_program *program, const char *text, const struct tf_o
       struct outcome outcome;
       outcome.module = tf_link(&build->device->target, options, row, input_count, &outcome.log);
       outcome.succeeded = outcome.module != NULL;
-      cl_int result = record_outcome(program, build, text, outcome, CL_LINK_PROGRAM_FAILURE);
+      cl_int result = record_outcome(program, build, option_text, outcome, CL_LINK_PROGRAM_FAILURE);
       if (err == CL_SUCCESS)
          err = result;
    }
@@ -200,10 +201,10 @@ link_for_devices(struct tf_program *program, const char *text, const struct tf_o
 }
 
 cl_int
-tf_program_link(struct tf_program *program, const char *text, struct tf_program *const *inputs,
-                unsigned input_count)
+tf_program_link(struct tf_program *program, const char *option_text,
+                struct tf_program *const *inputs, unsigned input_count)
 {
-   struct tf_options *options = tf_options_parse(text, TF_OPTIONS_LINK);
+   struct tf_options *options = tf_options_parse(option_text, TF_OPTIONS_LINK);
    const struct tf_module **modules =
       calloc((size_t)program->build_count * input_count, sizeof(const struct tf_module *));
    cl_int err = CL_SUCCESS;
@@ -221,7 +222,7 @@ tf_program_link(struct tf_program *program, const char *text, struct tf_program 
    if (err == CL_SUCCESS)
       err = check_link_inputs(modules, program->build_count, input_count);
    if (err == CL_SUCCESS)
-      err = link_for_devices(program, text, options, modules, input_count);
+      err = link_for_devices(program, option_text, options, modules, input_count);
 
    while (pinned)
       tf_program_detach(inputs[--pinned]);

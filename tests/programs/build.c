@@ -171,6 +171,21 @@ TF_TEST(odd_parts_of_a_variable_can_be_copied)
    TF_CHECK_EQ(result_of(tf_build(source, NULL)), 6);
 }
 
+TF_TEST(a_program_may_have_many_kernels)
+{
+   enum {
+      COUNT = 300,
+      MAX_LENGTH = 96
+   };
+   char *source = tf_scratch(COUNT * MAX_LENGTH), *end = source;
+   end = stpcpy(end, STORE("get_global_size(0) + 10 * get_work_dim() + 100 * get_local_size(5)"));
+   for (unsigned i = 1; i < COUNT; i++)
+      end += sprintf(end, "kernel void k%u(global int *out) { *out = get_global_size(1); }", i);
+   cl_program program = tf_build(source, NULL);
+   TF_CHECK_EQ(TF_QUERY(size_t, clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS), COUNT);
+   TF_CHECK_EQ(result_of(program), 111);
+}
+
 TF_TEST(a_rebuild_waits_for_kernels_to_go)
 {
    cl_program program = tf_build(STORE("N"), "-D N=1");

@@ -19,5 +19,5 @@ struct tf_files *tf_files_create(void *mem_ctx, const char *source, struct blob 
 /* The first of a name wins. The text must outlive the files. */
 void tf_files_add_header(struct tf_files *files, const char *name, const char *text);
 
-/* For tf_clang_run. */
-const struct tf_clang_file *tf_files_find(void *files, const char *path);
+/* For tf_clang_run; the data is a tf_files. */
+const struct tf_clang_file *tf_files_find(void *data, const char *path);

@@ -24,7 +24,7 @@ static const char *const fixed_arguments[] = {
    /* Built-in functions are declared as they are named; the header has only types and macros. */
    "-fdeclare-opencl-builtins",
    "-include",
-   TF_FILES_PRELUDE,
+   (TF_FILES_PRELUDE),
    "-nostdsysteminc",
    "-nobuiltininc",
    "-I",
@@ -43,13 +43,20 @@ static const char *const final_arguments[] = {
    ".",
    /* Keeps a * b + c as one operation under the fast-math options too. */
    "-ffp-contract=on",
-   TF_FILES_SOURCE,
+   (TF_FILES_SOURCE),
 };
 
 static void
 add_argument(struct util_dynarray *arguments, const char *argument)
 {
    util_dynarray_append_typed(arguments, const char *, argument);
+}
+
+static void
+add_arguments(struct util_dynarray *arguments, const char *const *more, unsigned count)
+{
+   for (unsigned i = 0; i < count; i++)
+      add_argument(arguments, more[i]);
 }
 
 /* Clang defines macros only for the names that it knows. */
@@ -83,14 +90,11 @@ plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source
 {
    struct util_dynarray arguments;
    util_dynarray_init(&arguments, mem_ctx);
-   util_dynarray_append_array(&arguments, const char *, fixed_arguments,
-                              ARRAY_SIZE(fixed_arguments));
+   add_arguments(&arguments, fixed_arguments, ARRAY_SIZE(fixed_arguments));
    add_argument(&arguments, ralloc_asprintf(mem_ctx, "-cl-std=%s", source->language));
    add_features(mem_ctx, &arguments, job->features, source->language);
-   for (unsigned i = 0; i < source->argument_count; i++)
-      add_argument(&arguments, source->arguments[i]);
-   util_dynarray_append_array(&arguments, const char *, final_arguments,
-                              ARRAY_SIZE(final_arguments));
+   add_arguments(&arguments, source->arguments, source->argument_count);
+   add_arguments(&arguments, final_arguments, ARRAY_SIZE(final_arguments));
    return (struct tf_clang_run){(const char *const *)arguments.data,
                                 util_dynarray_num_elements(&arguments, const char *), tf_files_find,
                                 source->files};

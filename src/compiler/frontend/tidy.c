@@ -8,6 +8,8 @@
 #include "compiler/frontend/conversions.h"
 #include "util/bitscan.h"
 
+#define MANY_KERNELS 128
+
 bool
 tf_llvm_is_kernel(LLVMValueRef function)
 {
@@ -88,6 +90,51 @@ import_first_element(LLVMModuleRef module, LLVMValueRef array)
    LLVMReplaceAllUsesWith(array, first);
 }
 
+static bool
+is_work_item_function(LLVMValueRef function)
+{
+   size_t length;
+   const char *name = LLVMGetValueName2(function, &length);
+   return LLVMIsDeclaration(function) && strncmp(name, "_Z", 2) == 0 &&
+          strncmp(name + strspn(name, "_Z0123456789"), "get_", 4) == 0 &&
+          strchr("jv", name[length - 1]) && LLVMCountParams(function) <= 1;
+}
+
+static void
+call_through_wrapper(LLVMModuleRef module, LLVMValueRef function)
+{
+   LLVMContextRef context = LLVMGetModuleContext(module);
+   LLVMTypeRef type = LLVMGlobalGetValueType(function);
+   LLVMValueRef wrapper = LLVMAddFunction(module, "work_item.value", type);
+   LLVMSetLinkage(wrapper, LLVMInternalLinkage);
+   LLVMSetFunctionCallConv(wrapper, LLVMSPIRFUNCCallConv);
+   LLVMReplaceAllUsesWith(function, wrapper);
+
+   LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+   LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, wrapper, ""));
+   LLVMValueRef dimension = LLVMGetFirstParam(wrapper);
+   LLVMValueRef call = LLVMBuildCall2(builder, type, function, &dimension, dimension != NULL, "");
+   LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
+   LLVMBuildRet(builder, call);
+   LLVMDisposeBuilder(builder);
+}
+
+/* For each kernel, the translator visits every use of each work-item function in the program. With
+ * many kernels it pays to give those functions one use each. */
+static void
+share_work_item_calls(LLVMModuleRef module)
+{
+   unsigned kernel_count = 0;
+   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+      kernel_count += tf_llvm_is_kernel(f);
+   if (kernel_count < MANY_KERNELS)
+      return;
+   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+      if (is_work_item_function(f))
+         call_through_wrapper(module, f);
+   }
+}
+
 void
 tf_llvm_tidy(LLVMModuleRef module, bool is_executable, bool split_aggregates)
 {
@@ -98,6 +145,7 @@ tf_llvm_tidy(LLVMModuleRef module, bool is_executable, bool split_aggregates)
          import_first_element(module, v);
    }
    tf_llvm_name_conversions(module);
+   share_work_item_calls(module);
    hide_definitions(module, is_executable);
    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
    const char *passes =
