@@ -20,7 +20,7 @@ static cl_kernel mix_in, next;
 __attribute__((constructor)) static void
 ask_for_a_second_device(void)
 {
-   const char *first = getenv("TREFOIL_DEVICES") ? getenv("TREFOIL_DEVICES") : "llvmpipe";
+   const char *named = getenv("TREFOIL_DEVICES"), *first = named ? named : "llvmpipe";
    char both[64];
    snprintf(both, sizeof(both), "%s,%s", first,
             strcmp(first, "llvmpipe") == 0 ? "zink" : "llvmpipe");
