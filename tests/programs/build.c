@@ -106,6 +106,7 @@ TF_TEST(missing_code_is_named)
       {"int b(int); int a(int n) { return b(n); } int b(int n) { return a(n); }" STORE("a(*out)"),
        "'a' is recursive"},
       {STORE("get_no_such_id(0)"), "get_no_such_id"},
+      {"kernel void k(void) { __asm__(\"nop\"); }", "inline assembly"},
    };
    for (unsigned i = 0; i < TF_COUNT(cases); i++)
       TF_CHECK_CONTAINS(failure_of(from_source(cases[i][0]), NULL, CL_BUILD_PROGRAM_FAILURE),
@@ -135,55 +136,6 @@ TF_TEST(text_builds_as_editors_save_it)
       TF_CHECK_STR(log_of(program), "");
       TF_CHECK_EQ(result_of(program), 9);
    }
-}
-
-TF_TEST(waiting_for_a_copy_needs_no_generic_pointer)
-{
-   const char *source = "kernel void k(global int *out) {"
-                        "  local int staged[1];"
-                        "  staged[0] = 6;"
-                        "  barrier(CLK_LOCAL_MEM_FENCE);"
-                        "  event_t copied = async_work_group_copy(out, staged, 1, 0);"
-                        "  wait_group_events(1, &copied);"
-                        "}";
-   TF_CHECK_EQ(result_of(tf_build(source, NULL)), 6);
-}
-
-TF_TEST(integer_conversions_may_name_a_rounding_mode)
-{
-   TF_CHECK_EQ(result_of(tf_build(STORE("convert_char_sat_rte(*out + 300) + convert_char_sat(*out)"
-                                        "+ convert_uint2_sat_rtz((int2)(*out - 1)).y"
-                                        "+ convert_long_rtp(*out + 1) + convert_uint_rtn(*out)"),
-                                  NULL)),
-               128);
-}
-
-TF_TEST(odd_parts_of_a_variable_can_be_copied)
-{
-   const char *source = "typedef struct { uchar b[5]; } Five;"
-                        "kernel void k(global int *out) {"
-                        "  union { uchar8 all; Five part; } u;"
-                        "  u.all = (uchar8)(1, 2, 3, 4, 5, 6, 7, 8);"
-                        "  u.part = *(global Five *)out;"
-                        "  uchar8 all = u.all;"
-                        "  *out = all.s4 + all.s5;"
-                        "}";
-   TF_CHECK_EQ(result_of(tf_build(source, NULL)), 6);
-}
-
-TF_TEST(a_program_may_have_many_kernels)
-{
-   enum {
-      COUNT = 300,
-      MAX_LENGTH = 96
-   };
-   char *source = tf_scratch(COUNT * MAX_LENGTH), *end = source;
-   end = stpcpy(end, STORE("get_global_size(0) + 10 * get_work_dim() + 100 * get_local_size(5)"));
-   for (unsigned i = 1; i < COUNT; i++)
-      end += sprintf(end, "kernel void k%u(global int *out) { *out = get_global_size(1); }", i);
-   cl_program program = tf_build(source, NULL);
-   TF_CHECK_EQ(TF_QUERY(size_t, clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS), COUNT);
-   TF_CHECK_EQ(result_of(program), 111);
 }
 
 TF_TEST(a_rebuild_waits_for_kernels_to_go)

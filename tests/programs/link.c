@@ -42,6 +42,15 @@ TF_TEST(a_called_function_may_use_built_ins_and_call_back)
                2);
 }
 
+TF_TEST(overloads_are_told_apart)
+{
+#define OVERLOAD "__attribute__((overloadable)) int "
+   TF_CHECK_EQ(result_of_pair(OVERLOAD "f(int);" OVERLOAD "f(float);" STORE("f(1) + f(1.0f)"),
+                              OVERLOAD "f(int x) { return 1; }" OVERLOAD
+                                       "f(float x) { return 10; }"),
+               11);
+}
+
 TF_TEST(a_kernel_may_call_a_kernel)
 {
    TF_CHECK_EQ(result_of_pair("kernel void other(global int *);"
@@ -83,8 +92,8 @@ TF_TEST(private_definitions_stay_apart)
 {
 #define SHARED_HEADER "constant int unit = 1; inline int twice(int x) { return 2 * x * unit; }"
    TF_CHECK_EQ(
-      result_of_pair(SHARED_HEADER "static int own(void) { return 1; } int f(void);" STORE(
-                        "twice(own()) + f()"),
+      result_of_pair(SHARED_HEADER
+                     "static int own(void) { return 1; } int f(void);" STORE("twice(own()) + f()"),
                      SHARED_HEADER
                      "static int own(void) { return 10; } int f(void) { return twice(own()); }"),
       22);
@@ -155,6 +164,7 @@ TF_TEST(only_objects_and_libraries_are_linked)
 TF_TEST(an_executable_drops_what_no_kernel_calls)
 {
    cl_program lean = object(STORE("1"));
-   cl_program padded = object("int no(void); float f(float x) { return sin(x) + no(); }" STORE("1"));
+   cl_program padded =
+      object("int no(void); float f(float x) { return sin(x) + no(); }" STORE("1"));
    TF_CHECK_EQ(binary_of(linked(NULL, 1, &padded)).size, binary_of(linked(NULL, 1, &lean)).size);
 }

@@ -5,6 +5,7 @@
 #include <llvm-c/Core.h>
 
 #include "compiler/frontend/declaration.h"
+#include "compiler/frontend/repair.h"
 #include "compiler/frontend/tidy.h"
 #include "util/ralloc.h"
 #include "util/u_dynarray.h"
@@ -21,6 +22,7 @@ static const char *const fixed_arguments[] = {
    "-relaxed-aliasing",
    "-discard-value-names",
    "-cl-kernel-arg-info",
+   "-fno-gnu-inline-asm",
    /* Built-in functions are declared as they are named; the header has only types and macros. */
    "-fdeclare-opencl-builtins",
    "-include",
@@ -132,7 +134,11 @@ translate(void *mem_ctx, const struct tf_job *job, LLVMModuleRef module, char **
       if (job->features[i] && tf_features[i].spirv_extension)
          extensions[options.extension_count++] = tf_features[i].spirv_extension;
    }
-   return tf_translate_to_spirv(mem_ctx, module, &options, log);
+   tf_repair_before_translating(module);
+   struct tf_words spirv = tf_translate_to_spirv(mem_ctx, module, &options, log);
+   if (spirv.data)
+      spirv.count = tf_repair_after_translating((uint32_t *)spirv.data, spirv.count);
+   return spirv;
 }
 
 struct tf_translation

@@ -41,6 +41,42 @@ check_calls(const struct tf_spirv_index *index, uint8_t *visits, uint32_t functi
    return is_sound;
 }
 
+static bool
+is_variable(const struct tf_spirv_id *id)
+{
+   return id->definition && tf_spirv_opcode(id->definition) == SpvOpVariable;
+}
+
+/* Constant data is laid out before it has an address, so it cannot point to any. */
+static bool
+check_initializer(const struct tf_spirv_index *index, const uint32_t *instruction, char **log)
+{
+   unsigned first = 0, end = 0;
+   switch (tf_spirv_opcode(instruction)) {
+   case SpvOpConstantComposite:
+   case SpvOpSpecConstantComposite:
+      first = 3;
+      end = tf_spirv_length(instruction);
+      break;
+   case SpvOpSpecConstantOp:
+      first = 4;
+      end = 5;
+      break;
+   case SpvOpVariable:
+      first = 4;
+      end = instruction[3] == SpvStorageClassFunction ? 0 : tf_spirv_length(instruction);
+      break;
+   default:
+      break;
+   }
+   for (unsigned i = first; i < end; i++) {
+      if (is_variable(&index->ids[instruction[i]]))
+         return report(log, index, "the address of", instruction[i],
+                       "is in a constant initialiser, which the device does not support");
+   }
+   return true;
+}
+
 bool
 tf_spirv_check_executable(const struct tf_spirv_index *index, char **log)
 {
@@ -50,9 +86,10 @@ tf_spirv_check_executable(const struct tf_spirv_index *index, char **log)
       is_sound &= check_calls(index, visits, index->entry_points[i][2], log);
    for (uint32_t i = 0; i < index->bound; i++) {
       const struct tf_spirv_id *id = &index->ids[i];
-      if (id->is_imported && !id->is_built_in && tf_spirv_is_symbol(id) &&
- tf_spirv_opcode(id->definition) == SpvOpVariable)
+      if (id->is_imported && !id->is_built_in && is_variable(id))
          is_sound = report(log, index, "variable", i, "is used but not defined");
+      if (id->definition)
+         is_sound &= check_initializer(index, id->definition, log);
    }
    return is_sound;
 }

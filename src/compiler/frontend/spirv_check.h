@@ -3,6 +3,6 @@
 
 #include "compiler/frontend/spirv_index.h"
 
-/* Whether all that its kernels use is defined, and none of it is recursive. Appends what is wrong
- * to *log, a ralloc string. */
+/* Whether all that its kernels use is defined, none of it is recursive, and no constant holds an
+ * address. Appends what is wrong to *log, a ralloc string. */
 bool tf_spirv_check_executable(const struct tf_spirv_index *index, char **log);

@@ -1,0 +1,181 @@
+#include "compiler/frontend/repair.h"
+
+#include <string.h>
+
+#include <llvm-c/Core.h>
+
+#include "compiler/frontend/conversions.h"
+#include "compiler/frontend/tidy.h"
+#include "compiler/spirv_words.h"
+
+#define MANY_KERNELS 128
+
+/* Stands for the "_Z" of a mangled name while the translator runs. */
+#define DISGUISE "@Z"
+
+/* Turns &array[0][i]... into &first[i]..., where the array is the address's base. */
+static void
+index_from_first(LLVMBuilderRef builder, LLVMValueRef address, LLVMValueRef first)
+{
+   unsigned count = LLVMGetNumOperands(address) - 2;
+   LLVMValueRef indices[count];
+   for (unsigned i = 0; i < count; i++)
+      indices[i] = LLVMGetOperand(address, i + 2);
+   if (LLVMIsAInstruction(address))
+      LLVMPositionBuilderBefore(builder, address);
+   LLVMReplaceAllUsesWith(address, LLVMBuildInBoundsGEP2(builder, LLVMGlobalGetValueType(first),
+                                                         first, indices, count, ""));
+   if (LLVMIsAInstruction(address))
+      LLVMInstructionEraseFromParent(address);
+}
+
+static bool
+is_element_address(LLVMValueRef value, LLVMTypeRef array_type)
+{
+   bool is_address = LLVMIsAGetElementPtrInst(value) ||
+                     (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
+   return is_address && LLVMGetGEPSourceElementType(value) == array_type &&
+          LLVMGetNumOperands(value) > 2;
+}
+
+/* SPIR-V has no type for `extern constant int array[]`, so its first element is imported. */
+static void
+import_first_element(LLVMModuleRef module, LLVMValueRef array)
+{
+   LLVMTypeRef type = LLVMGlobalGetValueType(array);
+   size_t length;
+   const char *old_name = LLVMGetValueName2(array, &length);
+   char name[length + 1];
+   memcpy(name, old_name, length + 1);
+   LLVMSetValueName2(array, "", 0);
+   LLVMValueRef first = LLVMAddGlobalInAddressSpace(module, LLVMGetElementType(type), name,
+                                                    LLVMGetPointerAddressSpace(LLVMTypeOf(array)));
+   LLVMSetGlobalConstant(first, LLVMIsGlobalConstant(array));
+
+   LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+   for (LLVMUseRef use = LLVMGetFirstUse(array), next; use; use = next) {
+      next = LLVMGetNextUse(use);
+      if (is_element_address(LLVMGetUser(use), type))
+         index_from_first(builder, LLVMGetUser(use), first);
+   }
+   LLVMDisposeBuilder(builder);
+   LLVMReplaceAllUsesWith(array, first);
+   LLVMDeleteGlobal(array);
+}
+
+static bool
+is_work_item_function(LLVMValueRef function)
+{
+   size_t length;
+   const char *name = LLVMGetValueName2(function, &length);
+   return LLVMIsDeclaration(function) && strncmp(name, "_Z", 2) == 0 &&
+          strncmp(name + strspn(name, "_Z0123456789"), "get_", 4) == 0 &&
+          strchr("jv", name[length - 1]) && LLVMCountParams(function) <= 1;
+}
+
+static void
+call_through_wrapper(LLVMModuleRef module, LLVMValueRef function)
+{
+   LLVMContextRef context = LLVMGetModuleContext(module);
+   LLVMTypeRef type = LLVMGlobalGetValueType(function);
+   LLVMValueRef wrapper = LLVMAddFunction(module, "work_item.value", type);
+   LLVMSetLinkage(wrapper, LLVMInternalLinkage);
+   LLVMSetFunctionCallConv(wrapper, LLVMSPIRFUNCCallConv);
+   LLVMReplaceAllUsesWith(function, wrapper);
+
+   LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+   LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, wrapper, ""));
+   LLVMValueRef dimension = LLVMGetFirstParam(wrapper);
+   LLVMValueRef call = LLVMBuildCall2(builder, type, function, &dimension, dimension != NULL, "");
+   LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
+   LLVMBuildRet(builder, call);
+   LLVMDisposeBuilder(builder);
+}
+
+/* For each kernel, the translator visits every use of each work-item function in the program. With
+ * many kernels it pays to give those functions one use each. */
+static void
+share_work_item_calls(LLVMModuleRef module)
+{
+   unsigned kernel_count = 0;
+   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+      kernel_count += tf_llvm_is_kernel(f);
+   if (kernel_count < MANY_KERNELS)
+      return;
+   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+      if (is_work_item_function(f))
+         call_through_wrapper(module, f);
+   }
+}
+
+/* The translator takes any call to an overload of a built-in's name for the built-in, even if the
+ * program defines that overload. */
+static void
+disguise_overload(LLVMValueRef function)
+{
+   size_t length;
+   const char *name = LLVMGetValueName2(function, &length);
+   if (LLVMIsDeclaration(function) || tf_llvm_is_kernel(function) || strncmp(name, "_Z", 2) != 0)
+      return;
+   char disguised[length + 1];
+   memcpy(disguised, name, length + 1);
+   disguised[0] = DISGUISE[0];
+   LLVMSetValueName2(function, disguised, length);
+}
+
+void
+tf_repair_before_translating(LLVMModuleRef module)
+{
+   for (LLVMValueRef v = LLVMGetFirstGlobal(module), next; v; v = next) {
+      next = LLVMGetNextGlobal(v);
+      LLVMTypeRef type = LLVMGlobalGetValueType(v);
+      if (LLVMIsDeclaration(v) && LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
+          !LLVMGetArrayLength2(type))
+         import_first_element(module, v);
+   }
+   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+      disguise_overload(f);
+   tf_llvm_name_conversions(module);
+   share_work_item_calls(module);
+   /* Its code for some intrinsics is LLVM assembly, which cannot be parsed without names. */
+   LLVMContextSetDiscardValueNames(LLVMGetModuleContext(module), false);
+}
+
+static void
+undo_disguise(uint32_t *instruction)
+{
+   char *name = NULL;
+   if (tf_spirv_opcode(instruction) == SpvOpName)
+      name = (char *)(instruction + 2);
+   if (tf_spirv_opcode(instruction) == SpvOpDecorate &&
+       instruction[2] == SpvDecorationLinkageAttributes)
+      name = (char *)(instruction + 3);
+   if (name && strncmp(name, DISGUISE, 2) == 0)
+      name[0] = '_';
+}
+
+/* The hints of nested loops, or of a loop that begins with a switch, can land in a block that has
+ * one already, or that cannot have one. */
+static bool
+is_stray_hint(const uint32_t *instruction)
+{
+   if (tf_spirv_opcode(instruction) != SpvOpLoopMerge)
+      return false;
+   SpvOp next = tf_spirv_opcode(instruction + tf_spirv_length(instruction));
+   return next != SpvOpBranch && next != SpvOpBranchConditional;
+}
+
+size_t
+tf_repair_after_translating(uint32_t *words, size_t count)
+{
+   size_t kept = TF_SPIRV_HEADER_WORDS;
+   for (size_t place = kept, length; place < count; place += length) {
+      length = tf_spirv_length(words + place);
+      if (is_stray_hint(words + place))
+         continue;
+      undo_disguise(words + place);
+      memmove(words + kept, words + place, length * sizeof(uint32_t));
+      kept += length;
+   }
+   return kept;
+}
