@@ -49,8 +49,14 @@ convert(nir_builder *b, nir_intrinsic_instr *intr)
    nir_rounding_mode mode = nir_intrinsic_rounding_mode(intr);
    if (to == nir_type_float16 && (from == nir_type_float32 || from == nir_type_float64))
       return round_to_half(b, intr->src[0].ssa, mode);
-   return nir_convert_with_rounding(b, intr->src[0].ssa, from, to, mode,
-                                    nir_intrinsic_saturate(intr));
+   nir_def *value = intr->src[0].ssa;
+   bool saturates = nir_intrinsic_saturate(intr);
+   nir_def *result = nir_convert_with_rounding(b, value, from, to, mode, saturates);
+   /* NIR leaves a NaN to the driver. */
+   if (saturates && nir_alu_type_get_base_type(from) == nir_type_float)
+      result =
+         nir_bcsel(b, nir_fneu(b, value, value), nir_imm_intN_t(b, 0, result->bit_size), result);
+   return result;
 }
 
 static bool

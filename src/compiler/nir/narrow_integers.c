@@ -10,12 +10,6 @@
 /* How far a truncation is pushed into an expression at once. */
 #define MAX_DEPTH 6
 
-static nir_scalar
-operand(nir_scalar value, unsigned index)
-{
-   return nir_scalar_chase_movs(nir_scalar_chase_alu_src(value, index));
-}
-
 static bool
 is_op(nir_scalar value, nir_op op)
 {
@@ -46,7 +40,8 @@ low_half_operands(nir_scalar value)
    case nir_op_ixor:
       return 0x3;
    case nir_op_ishl:
-      return nir_scalar_is_const(operand(value, 1)) && nir_scalar_as_uint(operand(value, 1)) < 32;
+      return nir_scalar_is_const(tf_nir_operand(value, 1)) &&
+             nir_scalar_as_uint(tf_nir_operand(value, 1)) < 32;
    default:
       return 0;
    }
@@ -61,7 +56,7 @@ has_narrow_source(nir_scalar value, unsigned depth)
       return true;
    if (depth < MAX_DEPTH) {
       u_foreach_bit(i, low_half_operands(value)) {
-         if (has_narrow_source(operand(value, i), depth + 1))
+         if (has_narrow_source(tf_nir_operand(value, i), depth + 1))
             return true;
       }
    }
@@ -72,7 +67,7 @@ static nir_def *
 low_half(nir_builder *b, nir_scalar value, unsigned depth)
 {
    if (is_extension(value)) {
-      nir_def *source = nir_mov_scalar(b, operand(value, 0));
+      nir_def *source = nir_mov_scalar(b, tf_nir_operand(value, 0));
       return is_op(value, nir_op_u2u64) ? nir_u2u32(b, source) : nir_i2i32(b, source);
    }
    if (!has_narrow_source(value, depth))
@@ -82,8 +77,8 @@ low_half(nir_builder *b, nir_scalar value, unsigned depth)
    nir_def *operands[2] = {NULL};
    for (unsigned i = 0; i < nir_op_infos[op].num_inputs; i++) {
       operands[i] = low_half_operands(value) & BITFIELD_BIT(i)
-                       ? low_half(b, operand(value, i), depth + 1)
-                       : nir_mov_scalar(b, operand(value, i));
+                       ? low_half(b, tf_nir_operand(value, i), depth + 1)
+                       : nir_mov_scalar(b, tf_nir_operand(value, i));
    }
    return nir_build_alu(b, op, operands[0], operands[1], NULL, NULL);
 }
@@ -96,7 +91,7 @@ upper_bound(nir_builder *b, struct hash_table *ranges, nir_scalar value)
       return nir_scalar_as_uint(value);
    if (!is_extension(value))
       return UINT64_MAX;
-   nir_scalar source = operand(value, 0);
+   nir_scalar source = tf_nir_operand(value, 0);
    uint64_t bound = nir_unsigned_upper_bound(b->shader, ranges, source);
    bool may_be_negative = is_op(value, nir_op_i2i64) && bound >> (source.def->bit_size - 1);
    return may_be_negative ? UINT64_MAX : bound;
@@ -143,7 +138,7 @@ narrow_bounded(nir_builder *b, struct hash_table *ranges, nir_scalar value)
    nir_op op = nir_scalar_alu_op(value);
    if (nir_op_infos[op].num_inputs != 2 || result_bound(op, 0, 0) == UINT64_MAX)
       return NULL;
-   nir_scalar left = operand(value, 0), right = operand(value, 1);
+   nir_scalar left = tf_nir_operand(value, 0), right = tf_nir_operand(value, 1);
    uint64_t left_bound = upper_bound(b, ranges, left), right_bound = upper_bound(b, ranges, right);
    if (MAX2(left_bound, right_bound) > UINT32_MAX)
       return NULL;
@@ -172,8 +167,8 @@ narrow(nir_builder *b, nir_alu_instr *alu, void *ranges)
    nir_def *result = NULL;
    if (alu->op != nir_op_u2u32 && alu->op != nir_op_i2i32)
       result = narrow_bounded(b, ranges, value);
-   else if (has_narrow_source(operand(value, 0), 0))
-      result = low_half(b, operand(value, 0), 0);
+   else if (has_narrow_source(tf_nir_operand(value, 0), 0))
+      result = low_half(b, tf_nir_operand(value, 0), 0);
    if (result)
       nir_def_replace(&alu->def, result);
    return result != NULL;

@@ -4,15 +4,19 @@
 #include "compiler/nir/tf_nir.h"
 #include "nir_serialize.h"
 
-/* Mesa's drivers move at most four components, each aligned to its size. */
+/* Mesa's drivers move one component at a time, aligned to its size, so global memory is reached in
+ * the widest units that fit. Other memory keeps its sizes: Zink has an array for each. */
 static nir_mem_access_size_align
 access_shape(nir_intrinsic_op op, uint8_t bytes, uint8_t bit_size, uint32_t align_mul,
              uint32_t align_offset, bool offset_is_const, enum gl_access_qualifier access,
              const void *data)
 {
-   unsigned size = MIN2(nir_combined_align(align_mul, align_offset), bit_size / 8u);
+   bool is_global = op == nir_intrinsic_load_global || op == nir_intrinsic_load_global_constant ||
+                    op == nir_intrinsic_store_global;
+   unsigned widest = MIN2(is_global ? sizeof(uint64_t) : bit_size / 8u, 1u << util_logbase2(bytes));
+   unsigned size = MIN2(nir_combined_align(align_mul, align_offset), widest);
    return (nir_mem_access_size_align){
-      .num_components = MIN2(bytes / size, 4),
+      .num_components = MIN2(MIN2(bytes, 16) / size, 4),
       .bit_size = size * 8,
       .align = size,
    };
@@ -33,7 +37,7 @@ static void
 lower_arithmetic(nir_shader *nir, const struct tf_target *target)
 {
    /* A GPU divides by multiplying with a reciprocal, which underflows for a huge divisor. */
-   if (!target->is_cpu)
+   if (!target->host_lanes)
       NIR_PASS(_, nir, nir_scale_fdiv);
    NIR_PASS(_, nir, nir_lower_fp16_casts, nir_lower_fp16_all);
    NIR_PASS(_, nir, nir_lower_flrp, 16 | 32 | 64, true);
@@ -81,13 +85,20 @@ static void
 specialize(nir_shader *nir, const struct tf_target *target)
 {
    tf_nir_optimize(nir);
+   if (target->host_lanes)
+      NIR_PASS(_, nir, tf_nir_derive_local_ids, target->host_lanes);
    NIR_PASS(_, nir, nir_opt_idiv_const, 8);
    lower_accesses(nir);
+   NIR_PASS(_, nir, tf_nir_split_offsets);
    lower_arithmetic(nir, target);
    tf_nir_tidy(nir);
-   NIR_PASS(_, nir, nir_opt_licm);
-   if (target->is_cpu)
+   if (target->host_lanes) {
+      NIR_PASS(_, nir, tf_nir_hoist_invariants);
+      NIR_PASS(_, nir, tf_nir_guard_uniform_loads);
       NIR_PASS(_, nir, tf_nir_drop_group_fences);
+   } else {
+      NIR_PASS(_, nir, tf_nir_hide_double_zeros);
+   }
    declare_bindings(nir, target);
 }
 

@@ -75,8 +75,21 @@ void tf_nir_tidy(nir_shader *nir);
 /* The same, and those for control flow. */
 void tf_nir_simplify(nir_shader *nir);
 bool tf_nir_narrow_integers(nir_shader *nir);
+bool tf_nir_keep_no_wrap(nir_shader *nir);
+bool tf_nir_split_offsets(nir_shader *nir);
+bool tf_nir_hoist_invariants(nir_shader *nir);
+
+/* An operand of a scalar ALU result, with moves seen through. */
+static inline nir_scalar
+tf_nir_operand(nir_scalar value, unsigned index)
+{
+   return nir_scalar_chase_movs(nir_scalar_chase_alu_src(value, index));
+}
 
 /* For Mesa's drivers only. */
 
 bool tf_nir_restore_image_derefs(nir_shader *nir, bool images, bool samplers);
 bool tf_nir_drop_group_fences(nir_shader *nir);
+bool tf_nir_derive_local_ids(nir_shader *nir, unsigned lanes);
+bool tf_nir_guard_uniform_loads(nir_shader *nir);
+bool tf_nir_hide_double_zeros(nir_shader *nir);

@@ -1,0 +1,130 @@
+/* Private, constant, local and global memory; vector loads and stores; atomics; async copies. */
+#include "run.h"
+
+TF_TEST(private_memory_can_be_indexed_and_punned)
+{
+   const cl_uint *out = tf_run(
+      "kernel void k(global uint *out) {\n"
+      "   uint id = get_global_id(0), words[300];\n"
+      "   for (int i = 0; i < 300; i++) words[i] = i * 256 + id;\n"
+      "   union { ulong whole; ushort parts[4]; } u = {0x0004000300020001ul * id};\n"
+      "   const uchar table[5] = {9, 8, 7, 6, 5};\n"
+      "   out[id] = ((uchar *)words)[4 * id + 1] + words[299 - id] + u.parts[2] + table[id % 5];\n"
+      "}",
+      20 * sizeof(cl_uint), NULL, 20, 0);
+   for (unsigned id = 0; id < 20; id++)
+      TF_CHECK_EQ(out[id], id + (299 - id) * 256 + id + 3 * id + 9 - id % 5);
+}
+
+TF_TEST(constant_data_keeps_its_layout)
+{
+   const cl_int *out =
+      tf_run("constant struct row { char a; float3 b; short c[2]; } rows[2] = {\n"
+             "   {1, (float3)(0, 0, 20), {0, 300}}, {2, (float3)(0, 0, 40), {0, 600}}};\n"
+             "constant char text[] = \"ab\";\n"
+             "kernel void k(global int *out) {\n"
+             "   int i = get_global_id(0);\n"
+             "   struct row row = rows[i];\n"
+             "   out[i] = row.a + row.b.z + row.c[1] + 1000 * (text[i] - 'a');\n"
+             "}",
+             2 * sizeof(cl_int), NULL, 2, 0);
+   TF_CHECK_EQ(out[0], 321);
+   TF_CHECK_EQ(out[1], 1642);
+}
+
+TF_TEST(vectors_move_at_any_element)
+{
+   cl_short data[40];
+   for (int i = 0; i < 40; i++)
+      data[i] = (cl_short)i;
+   const cl_short *out = tf_run("kernel void k(global short *v) {\n"
+                                "   local short shared[20];\n"
+                                "   short own[8];\n"
+                                "   vstore16(vload16(0, v + 1), 0, shared + 3);\n"
+                                "   vstore3(vload3(2, shared + 3), 1, own + 1);\n"
+                                "   vstore3(vload3(0, own + 4), 10, v + 1);\n"
+                                "}",
+                                sizeof(data), data, 1, 1);
+   memcpy(data + 31, (cl_short[]){7, 8, 9}, sizeof(cl_short[3]));
+   TF_CHECK(!memcmp(out, data, sizeof(data)));
+}
+
+TF_TEST(packed_members_are_reached_in_local_memory)
+{
+   const cl_long *out = tf_run("struct __attribute__((packed)) tight { char a; long b; };\n"
+                               "kernel void k(global long *out) {\n"
+                               "   local struct tight t[4];\n"
+                               "   int i = get_local_id(0);\n"
+                               "   t[i].a = -1; t[i].b = 0x0102030405060700 + i;\n"
+                               "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+                               "   out[i] = t[3 - i].b;\n"
+                               "}",
+                               4 * sizeof(cl_long), NULL, 4, 4);
+   for (int i = 0; i < 4; i++)
+      TF_CHECK_EQ(out[i], 0x0102030405060703 - i);
+}
+
+TF_TEST(halves_round_as_asked)
+{
+   struct {
+      cl_float in[4];
+      cl_half out[4][4];
+      cl_float back[4];
+   } data = {{1 + 0x1.8p-11f, -1 - 0x1p-12f, 1e9f, 0x1p-26f}}, *result;
+   result = tf_run("kernel void k(global float4 *v) {\n"
+                   "   global half *h = (global half *)(v + 1);\n"
+                   "   vstore_half4(*v, 0, h); vstorea_half4_rtz(*v, 1, h);\n"
+                   "   vstore_half4_rtp(*v, 2, h); vstore_half4_rtn(*v, 3, h);\n"
+                   "   v[3] = vloada_half4(2, h);\n"
+                   "}",
+                   sizeof(data), &data, 1, 1);
+   const cl_half expected[4][4] = {
+      {0x3c01, 0xbc00, 0x7c00, 0},
+      {0x3c00, 0xbc00, 0x7bff, 0},
+      {0x3c01, 0xbc00, 0x7c00, 1},
+      {0x3c00, 0xbc01, 0x7bff, 0},
+   };
+   for (unsigned i = 0; i < 16; i++)
+      TF_CHECK_EQ(result->out[i / 4][i % 4], expected[i / 4][i % 4]);
+   TF_CHECK(result->back[0] == 1 + 0x1p-10f && result->back[3] == 0x1p-24f);
+}
+
+TF_TEST(atomics_count_every_work_item)
+{
+   const cl_int *out = tf_run(
+      "kernel void k(global int *v) {\n"
+      "   local int count;\n"
+      "   int id = get_global_id(0);\n"
+      "   if (!get_local_id(0)) count = 0;\n"
+      "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "   atomic_inc(&count);\n"
+      "   for (int old = 0, seen; (seen = atomic_cmpxchg(v + 1, old, old + 2)) != old;) old = seen;\n"
+      "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "   if (!get_local_id(0)) atomic_add(v, count);\n"
+      "   atomic_min(v + 2, -id); atomic_max((global uint *)v + 3, id); atomic_sub(v + 4, 3);\n"
+      "   atomic_or(v + 5, 1 << id % 8); atomic_xchg((global float *)v + 6, 1.0f);\n"
+      "}",
+      7 * sizeof(cl_int), NULL, 300, 30);
+   const cl_int expected[] = {300, 600, -299, 299, -900, 255, 0x3f800000};
+   TF_CHECK(!memcmp(out, expected, sizeof(expected)));
+}
+
+TF_TEST(async_copies_stride_through_global_memory)
+{
+   cl_int data[100];
+   for (int i = 0; i < 100; i++)
+      data[i] = i;
+   const cl_int *out =
+      tf_run("kernel void k(global int *v) {\n"
+             "   local int tile[11];\n"
+             "   event_t done = async_work_group_strided_copy(tile, v, 11, 3, 0);\n"
+             "   wait_group_events(1, &done);\n"
+             "   done = async_work_group_strided_copy(v + 40, tile, 11, 2, 0);\n"
+             "   done = async_work_group_copy(v + 80, tile, 11, done);\n"
+             "   wait_group_events(1, &done);\n"
+             "}",
+             sizeof(data), data, 4, 4);
+   for (int i = 0; i < 11; i++)
+      data[40 + 2 * i] = data[80 + i] = 3 * i;
+   TF_CHECK(!memcmp(out, data, sizeof(data)));
+}

@@ -1,0 +1,86 @@
+/* printf, from the kernel to standard output. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "run.h"
+
+/* Returns what the kernel printed. Its buffer has an int for each work-item. */
+static const char *
+capture(const char *source, size_t count, const cl_int **results)
+{
+   cl_kernel kernel = tf_build_kernel(source, "-w");
+   FILE *file = tmpfile();
+   TF_CHECK(file && fflush(stdout) == 0);
+   int saved = dup(STDOUT_FILENO);
+   dup2(fileno(file), STDOUT_FILENO);
+   *results = tf_run_kernel(kernel, count * sizeof(cl_int), NULL, count, 0);
+   cl_int finished = clFinish(tf_queue());
+   dup2(saved, STDOUT_FILENO);
+   close(saved);
+   TF_OK(finished);
+
+   off_t size = lseek(fileno(file), 0, SEEK_END);
+   char *text = tf_scratch(size + 1);
+   TF_CHECK_EQ(pread(fileno(file), text, size, 0), size);
+   fclose(file);
+   return text;
+}
+
+static const char *
+print(const char *arguments)
+{
+   char source[512];
+   snprintf(source, sizeof(source), "kernel void k(global int *r) { *r = printf(%s); }", arguments);
+   const cl_int *result;
+   const char *text = capture(source, 1, &result);
+   TF_CHECK_EQ(*result, 0);
+   return text;
+}
+
+TF_TEST(scalars_follow_their_conversions)
+{
+   TF_CHECK_STR(print("\"%d|%5u|%-4x|%#o|%hhd|%lu|%c|100%%\", -1, 2, 255, 8, 200, -1L, 'z'"),
+                "-1|    2|ff  |010|-56|18446744073709551615|z|100%");
+   TF_CHECK_STR(print("\"%f %.2e %g %a %+08.1f\", 1.5f, 1234.0f, INFINITY, 0.5f, 2.25f"),
+                "1.500000 1.23e+03 inf 0x1p-1 +00002.2");
+}
+
+TF_TEST(vectors_are_joined_by_commas)
+{
+   TF_CHECK_STR(
+      print("\"%v3hhd %.1v2hlf %v2hu\", (char3)(-1, 2, 3), (float2)(1, 2), (ushort2)(65535)"),
+      "-1,2,3 1.0,2.0 65535,65535");
+   TF_CHECK_STR(print("\"%v4lx\", (ulong4)(0x123456789abcdef0, 1, 2, -1)"),
+                "123456789abcdef0,1,2,ffffffffffffffff");
+}
+
+TF_TEST(strings_may_be_chosen_at_run_time)
+{
+   TF_CHECK_STR(print("\"%s|%5.2s|%s\", *r ? \"yes\" : \"no\", \"abc\", \"%d tail\" + 3"),
+                "no|   ab|tail");
+}
+
+TF_TEST(a_bad_conversion_is_printed_as_written)
+{
+   TF_CHECK_STR(print("\"%n %d %d %\", 4"), "%n 4 %d %");
+}
+
+TF_TEST(a_full_buffer_loses_whole_calls)
+{
+   size_t count = TF_QUERY(size_t, clGetDeviceInfo, tf_device(), CL_DEVICE_PRINTF_BUFFER_SIZE) / 8;
+   const cl_int *results;
+   const char *text = capture("kernel void k(global int *r) {\n"
+                              "   int id = get_global_id(0);\n"
+                              "   r[id] = printf(\"%08x %08x\\n\", id, id);\n"
+                              "}",
+                              count, &results);
+   size_t printed = 0;
+   for (size_t i = 0; i < count; i++) {
+      TF_CHECK(results[i] == 0 || results[i] == -1);
+      printed += results[i] == 0;
+   }
+   TF_CHECK(printed > 0 && printed < count);
+   TF_CHECK_EQ(strlen(text), printed * 18);
+   for (; *text; text += 18)
+      TF_CHECK(!memcmp(text, text + 9, 8));
+}
