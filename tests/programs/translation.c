@@ -90,11 +90,29 @@ TF_TEST(overflow_can_be_checked)
       result_of(tf_build(STORE("__builtin_add_overflow(*out + 1, INT_MAX, out + 1)"), NULL)), 1);
 }
 
-TF_TEST(an_address_in_constant_data_fails_the_build)
+#define ROWS "constant int row[] = {1, 2}; constant int *constant rows[] = {row + 1, row, 0};"
+
+TF_TEST(constant_data_may_hold_addresses)
 {
-   const char *source =
-      "constant int row[] = {1, 2}; constant int *constant rows[] = {row, row + 1};" STORE(
-         "rows[*out][0]");
-   TF_CHECK_CONTAINS(failure_of(from_source(source), NULL, CL_BUILD_PROGRAM_FAILURE),
-                     "address of 'row'");
+   TF_CHECK_EQ(
+      result_of(tf_build(ROWS STORE("*rows[*out] + 10 * *rows[1] + 100 * !rows[2]"), NULL)), 112);
+   const char *source = "typedef struct { int length; constant char *text; } Word;"
+                        "constant Word words[] = {{2, \"ab\"}, {3, \"xyz\"}};"
+                        "constant Word *constant first = words;"
+                        "char last(Word word) { return word.text[word.length - 1]; }"
+                        "kernel void k(global int *out) {"
+                        "  constant char *own[] = {\"p\", \"q\"};"
+                        "  *out = last(first[*out + 1]) - own[*out][0];"
+                        "}";
+   TF_CHECK_EQ(result_of(tf_build(source, NULL)), 'z' - 'p');
+}
+
+TF_TEST(a_link_refuses_addresses_in_constant_data)
+{
+   cl_int err;
+   cl_program object = compiled(from_source(ROWS STORE("*rows[*out]")), NULL);
+   cl_program program = try_link(NULL, 1, &object, &err);
+   TF_CHECK_EQ(err, CL_LINK_PROGRAM_FAILURE);
+   TF_CHECK_CONTAINS(log_of(program), "address of 'row'");
+   TF_OK(clReleaseProgram(program));
 }

@@ -4,6 +4,7 @@
 
 #include <llvm-c/Core.h>
 
+#include "compiler/frontend/addresses.h"
 #include "compiler/frontend/declaration.h"
 #include "compiler/frontend/repair.h"
 #include "compiler/frontend/tidy.h"
@@ -134,6 +135,8 @@ translate(void *mem_ctx, const struct tf_job *job, LLVMModuleRef module, char **
       if (job->features[i] && tf_features[i].spirv_extension)
          extensions[options.extension_count++] = tf_features[i].spirv_extension;
    }
+   if (job->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+      tf_llvm_replace_constant_addresses(module);
    tf_repair_before_translating(module);
    struct tf_words spirv = tf_translate_to_spirv(mem_ctx, module, &options, log);
    if (spirv.data)

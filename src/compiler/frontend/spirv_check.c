@@ -71,8 +71,9 @@ check_initializer(const struct tf_spirv_index *index, const uint32_t *instructio
    }
    for (unsigned i = first; i < end; i++) {
       if (is_variable(&index->ids[instruction[i]]))
-         return report(log, index, "the address of", instruction[i],
-                       "is in a constant initialiser, which the device does not support");
+         return report(
+            log, index, "the address of", instruction[i],
+            "is in a constant initialiser, which needs a program built from source in one step");
    }
    return true;
 }
