@@ -113,13 +113,14 @@ retire(struct tf_queue *queue)
    if (result != CL_SUCCESS)
       tf_context_report(queue->context, "the device failed, perhaps through a fault in a kernel");
    simple_mtx_lock(&queue->lock);
-   for (struct tf_command *command; (command = queue->retiring);) {
+   /* While the last one ends, another thread may already be retiring those after it. */
+   for (struct tf_command *command = queue->retiring, *next; command; command = next) {
       simple_mtx_unlock(&queue->lock);
       tf_command_finish(command);
       simple_mtx_lock(&queue->lock);
       if (result != CL_SUCCESS)
          command->result = result;
-      queue->retiring =
+      queue->retiring = next =
          command == last ? NULL : list_entry(command->link.next, struct tf_command, link);
       list_del(&command->link);
       end(queue, command);
