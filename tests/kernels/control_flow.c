@@ -92,6 +92,20 @@ TF_TEST(a_load_that_no_work_item_reaches_is_not_made)
    TF_CHECK_EQ(out[7], 1);
 }
 
+TF_TEST(loop_hints_are_accepted)
+{
+   const cl_int *out =
+      tf_run("kernel void k(global int *out) {\n"
+             "   int id = get_global_id(0), n = id, sum = 0;\n"
+             "   do { if (n > 1) sum += n; n /= 2; } while (n);\n"
+             "#pragma unroll 2\n"
+             "   for (int i = 0; i < id; i++) { if (i == 1) continue; sum += 100; }\n"
+             "   out[id] = sum;\n"
+             "}",
+             5 * sizeof(cl_int), NULL, 5, 0);
+   TF_CHECK_EQ(out[4], 306);
+}
+
 TF_TEST(jumps_into_a_loop_are_followed)
 {
    const cl_int *out =

@@ -175,6 +175,9 @@ copy_function(struct rewriter *r, const uint32_t *instruction)
       record_definition(r, instruction);
       if (opcode == SpvOpFunctionCall)
          reach(r, instruction[3]);
+      /* The translator may write two in one block, which Mesa refuses. They are only hints. */
+      if (opcode == SpvOpLoopMerge)
+         continue;
 
       if (opcode == SpvOpExtInst && instruction[3] == r->opencl_set)
          rewrite_extended(r, instruction);
