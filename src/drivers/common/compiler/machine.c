@@ -1,0 +1,95 @@
+#include "drivers/common/compiler/machine.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include "util/tf_debug.h"
+
+static bool
+fail(struct tf_translator *t, char *message)
+{
+   ralloc_asprintf_append(t->log, "error: LLVM: %s\n", message);
+   LLVMDisposeMessage(message);
+   return false;
+}
+
+LLVMTargetMachineRef
+tf_machine_begin(struct tf_translator *t, const struct tf_machine_description *description)
+{
+   LLVMTargetRef target;
+   char *message;
+   if (LLVMGetTargetFromTriple(description->triple, &target, &message)) {
+      fail(t, message);
+      return NULL;
+   }
+   LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
+      target, description->triple, description->processor, description->features,
+      LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+   t->llvm = LLVMContextCreate();
+   t->builder = LLVMCreateBuilderInContext(t->llvm);
+   t->module = LLVMModuleCreateWithNameInContext("kernel", t->llvm);
+   LLVMSetTarget(t->module, description->triple);
+   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+   LLVMSetModuleDataLayout(t->module, layout);
+   LLVMDisposeTargetData(layout);
+   return machine;
+}
+
+static bool
+optimize(struct tf_translator *t, LLVMTargetMachineRef machine, const char *passes)
+{
+   char *message = NULL;
+   if (LLVMVerifyModule(t->module, LLVMReturnStatusAction, &message))
+      return fail(t, message);
+   LLVMDisposeMessage(message);
+
+   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+   LLVMErrorRef error = LLVMRunPasses(t->module, passes, machine, options);
+   LLVMDisposePassBuilderOptions(options);
+   LLVMCantFail(error);
+   return true;
+}
+
+static LLVMMemoryBufferRef
+emit(struct tf_translator *t, LLVMTargetMachineRef machine, LLVMModuleRef module,
+     LLVMCodeGenFileType type)
+{
+   char *message;
+   LLVMMemoryBufferRef code = NULL;
+   if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &message, &code))
+      fail(t, message);
+   return code;
+}
+
+static void
+print_assembly(struct tf_translator *t, LLVMTargetMachineRef machine)
+{
+   /* Generating code changes the module. */
+   LLVMModuleRef copy = LLVMCloneModule(t->module);
+   LLVMMemoryBufferRef text = emit(t, machine, copy, LLVMAssemblyFile);
+   if (text) {
+      fwrite(LLVMGetBufferStart(text), 1, LLVMGetBufferSize(text), stderr);
+      LLVMDisposeMemoryBuffer(text);
+   }
+   LLVMDisposeModule(copy);
+}
+
+LLVMMemoryBufferRef
+tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
+                    const struct tf_machine_description *description)
+{
+   bool is_valid = optimize(t, machine, description->passes);
+   if (tf_debug(TF_DEBUG_LLVM))
+      LLVMDumpModule(t->module);
+   if (is_valid && tf_debug(TF_DEBUG_ASSEMBLY))
+      print_assembly(t, machine);
+   return is_valid ? emit(t, machine, t->module, description->output) : NULL;
+}
+
+void
+tf_machine_end(struct tf_translator *t, LLVMTargetMachineRef machine)
+{
+   LLVMDisposeBuilder(t->builder);
+   LLVMContextDispose(t->llvm);
+   LLVMDisposeTargetMachine(machine);
+}

@@ -1,0 +1,23 @@
+/* LLVM's optimiser and code generator. */
+#pragma once
+
+#include <llvm-c/TargetMachine.h>
+
+#include "drivers/common/compiler/translator.h"
+
+struct tf_machine_description {
+   const char *triple, *processor, *features;
+   const char *passes; /* In the syntax of `opt -passes`. */
+   LLVMCodeGenFileType output;
+};
+
+/* Gives the translator a context, a builder and an empty module. The back end must have initialised
+ * LLVM's target. Returns NULL, with a line in the log, if LLVM lacks it. */
+LLVMTargetMachineRef tf_machine_begin(struct tf_translator *t,
+                                      const struct tf_machine_description *description);
+
+/* Optimises the module and generates its code; NULL on failure. */
+LLVMMemoryBufferRef tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
+                                        const struct tf_machine_description *description);
+
+void tf_machine_end(struct tf_translator *t, LLVMTargetMachineRef machine);
