@@ -25,6 +25,7 @@ foreach(folder IN ITEMS api kernels programs)
     endforeach()
   endforeach()
 endforeach()
+file(COPY programs/samples DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 add_subdirectory(tools)
 

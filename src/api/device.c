@@ -72,8 +72,8 @@ language(const struct tf_info *out, const struct tf_device *device, cl_device_in
       {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
       {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"},
    };
-   const cl_device_fp_config full_ieee =
-      CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM;
+   const cl_device_fp_config full_ieee = CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
+                                         CL_FP_ROUND_TO_INF | CL_FP_INF_NAN | CL_FP_DENORM;
    const struct tf_target *target = &device->target;
    switch (name) {
    case CL_DEVICE_COMPILER_AVAILABLE:

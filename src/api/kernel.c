@@ -96,8 +96,10 @@ clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *value)
       return tf_error(CL_INVALID_ARG_INDEX, "%s has no argument %u", signature->name, index);
    const struct tf_argument *declared = &signature->arguments[index];
    enum tf_argument_kind kind = declared->kind;
-   bool is_buffer = kind == TF_ARGUMENT_GLOBAL || kind == TF_ARGUMENT_CONSTANT;
-   if (!is_buffer && (kind == TF_ARGUMENT_LOCAL) != !value)
+   /* For these, no value counts as a null handle. */
+   bool may_lack_value =
+      kind == TF_ARGUMENT_GLOBAL || kind == TF_ARGUMENT_CONSTANT || kind == TF_ARGUMENT_SAMPLER;
+   if (!may_lack_value && (kind == TF_ARGUMENT_LOCAL) != !value)
       return tf_error(CL_INVALID_ARG_VALUE, "argument %u of %s takes %s value", index,
                       signature->name, value ? "no" : "a");
    if (kind == TF_ARGUMENT_LOCAL

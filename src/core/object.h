@@ -25,6 +25,8 @@ struct tf_object {
 };
 
 extern const cl_icd_dispatch tf_dispatch;
+/* Points to that table, except in a forked child that cannot use the driver. */
+extern const cl_icd_dispatch *tf_usable_dispatch __attribute__((visibility("hidden")));
 
 static inline void
 tf_object_init(struct tf_object *object, enum tf_type type)
@@ -39,7 +41,7 @@ static inline void *
 tf_object_cast(void *handle, enum tf_type type)
 {
    struct tf_object *object = handle;
-   return object && object->dispatch == &tf_dispatch && object->type == type ? object : NULL;
+   return object && object->dispatch == tf_usable_dispatch && object->type == type ? object : NULL;
 }
 
 /* Defines tf_NAME_from_handle, which returns NULL for a bad handle, and tf_NAME_handle. */

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "core/process.h"
+
 struct tf_platform tf_platform = {{&tf_dispatch, TF_TYPE_PLATFORM, 1}};
 
 static struct tf_screen screens[TF_MAX_SCREENS];
@@ -14,6 +16,7 @@ open_devices(void)
    device_count = tf_screens_open(screens);
    for (unsigned i = 0; i < device_count; i++)
       tf_device_init(&devices[i], &screens[i]);
+   tf_process_watch(screens, device_count);
 }
 
 unsigned

@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 
+#include "core/process.h"
 #include "util/os_time.h"
 #include "util/tf_debug.h"
 
@@ -153,6 +154,7 @@ static void *
 serve(void *data)
 {
    struct tf_queue *queue = data;
+   tf_thread_is_worker = true;
    simple_mtx_lock(&queue->lock);
    for (uint64_t serial_seen = 0; !queue->is_closing;) {
       uint32_t calls = tf_signal_count(&queue->worker_call);
@@ -163,7 +165,7 @@ serve(void *data)
          simple_mtx_lock(&queue->lock);
       }
       queue->is_urgent = false;
-      while (!queue->helper_count && work_once(queue))
+      while (!queue->helper_count && !tf_process.is_out_of_patience && work_once(queue))
          worked = true;
 
       /* While commands keep coming, looking again is cheaper than being woken for each. */
@@ -172,6 +174,7 @@ serve(void *data)
       if (is_busy || queue->is_urgent || queue->is_closing)
          continue;
       queue->worker = TF_WORKER_ASLEEP;
+      tf_process.awake_workers--;
       calls = tf_signal_count(&queue->worker_call);
       simple_mtx_unlock(&queue->lock);
       tf_signal_wait(&queue->worker_call, calls, 0);
@@ -179,7 +182,34 @@ serve(void *data)
    }
    simple_mtx_unlock(&queue->lock);
    free_queue(queue);
+   tf_process.awake_workers--;
    return NULL;
+}
+
+/* Called with the lock. Returns false if the queue has no worker in this process. */
+static bool
+wake_worker(struct tf_queue *queue)
+{
+   if (queue->worker == TF_WORKER_ABSENT || queue->worker_generation != tf_process.generation)
+      return false;
+   if (queue->worker == TF_WORKER_ASLEEP)
+      tf_process.awake_workers++;
+   queue->worker = TF_WORKER_LOOKING;
+   tf_signal_raise(&queue->worker_call);
+   return true;
+}
+
+static bool
+start_worker(struct tf_queue *queue)
+{
+   pthread_t thread;
+   if (!tf_thread_create(&thread, "trefoil-queue", serve, queue))
+      return false;
+   pthread_detach(thread);
+   tf_process.awake_workers++;
+   queue->worker = TF_WORKER_LOOKING;
+   queue->worker_generation = tf_process.generation;
+   return true;
 }
 
 /* Makes sure that some thread will do the work there is. Called with the lock. */
@@ -193,18 +223,11 @@ call_for_work(struct tf_queue *queue, bool at_once)
    if ((queue->worker == TF_WORKER_LOOKING && (!at_once || queue->is_urgent)) || !has_work(queue))
       return;
    queue->is_urgent |= at_once;
-   pthread_t thread;
-   if (queue->worker != TF_WORKER_ABSENT) {
-      tf_signal_raise(&queue->worker_call);
-   } else if (tf_thread_create(&thread, "trefoil-queue", serve, queue)) {
-      pthread_detach(thread);
-   } else {
-      /* Better late than never: without a thread, the call blocks. */
-      while (work_once(queue))
-         ;
+   if (wake_worker(queue) || start_worker(queue))
       return;
-   }
-   queue->worker = TF_WORKER_LOOKING;
+   /* Better late than never: without a thread, the call blocks. */
+   while (work_once(queue))
+      ;
 }
 
 static bool
@@ -410,9 +433,8 @@ tf_queue_destroy(struct tf_queue *queue)
 {
    tf_context_release(queue->context);
    simple_mtx_lock(&queue->lock);
-   bool has_worker = queue->worker != TF_WORKER_ABSENT;
    queue->is_closing = true;
-   tf_signal_raise(&queue->worker_call);
+   bool has_worker = wake_worker(queue);
    simple_mtx_unlock(&queue->lock);
    if (!has_worker)
       free_queue(queue);

@@ -27,6 +27,7 @@ struct tf_queue {
       TF_WORKER_ASLEEP,
       TF_WORKER_LOOKING, /* It will look for work within a short time. */
    } worker;
+   unsigned worker_generation; /* Of the process that started it. */
    bool is_urgent, is_closing;
    struct tf_signal worker_call;
 

@@ -16,11 +16,15 @@ struct tf_screen_extras {
    bool runs_on_host;
    /* Contexts are cheap, and each can use the others' shaders. */
    bool context_per_queue;
+   /* Views with tex2d_from_buf do not work, although the capabilities give their alignment. */
+   bool lacks_2d_buffer_views;
    /* How much stack a thread needs to call the driver. */
    size_t stack_size;
 
    /* create_compute_state for serialised NIR, since each copy of NIR has its own types. */
    void *(*load_shader)(struct pipe_context *context, const void *nir, size_t size);
+   /* Optional. Before the process ends, waits for what the driver's own threads are doing. */
+   void (*finish_background_work)(void);
 };
 
 struct tf_driver_screen {

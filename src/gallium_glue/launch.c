@@ -141,10 +141,13 @@ tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid)
       pipe->bound_shader = grid->shader;
    }
    unsigned resource_count = bind_buffers(context, grid);
-   cl_int err = tf_views_bind(pipe, grid);
+   struct tf_memory stand_ins[grid->ir->image_count + grid->ir->texture_count + 1];
+   cl_int err = tf_views_bind(pipe, grid, stand_ins);
    if (err == CL_SUCCESS)
       err = launch_parts(pipe, grid);
-   tf_views_unbind(pipe, grid);
+   if (err == CL_SUCCESS)
+      err = tf_views_write_back(pipe, grid, stand_ins);
+   tf_views_unbind(pipe, grid, stand_ins);
    if (resource_count)
       context->set_global_binding(context, 0, resource_count, NULL, NULL);
    if (!pipe->screen->extras->runs_on_host) {

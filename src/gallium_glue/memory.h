@@ -47,6 +47,10 @@ cl_int tf_pipe_copy(struct tf_pipe *pipe, const struct tf_place *to, const struc
 cl_int tf_pipe_fill(struct tf_pipe *pipe, const struct tf_place *to, const void *pattern,
                     size_t pattern_size, const size_t extent[3]);
 
+/* For a caller that holds the pipe's lock. */
+cl_int tf_pipe_copy_locked(struct tf_pipe *pipe, const struct tf_place *to,
+                           const struct tf_place *from, const size_t extent[3]);
+
 /* For plain runs of bytes. */
 static inline cl_int
 tf_pipe_copy_bytes(struct tf_pipe *pipe, struct tf_memory to, struct tf_memory from, size_t offset,

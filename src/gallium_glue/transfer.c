@@ -97,9 +97,19 @@ copy_buffer_rows(struct pipe_context *context, const struct tf_place *to,
    }
 }
 
-static cl_int
-copy(struct tf_pipe *pipe, const struct tf_place *to, const struct tf_place *from,
-     const size_t extent[3])
+/* Devices address a buffer's texels in whole texels, from a whole word. The other direction is
+ * mapped, as Zink records the wrong range of the buffer as written. */
+static bool
+device_can_unpack(struct pipe_context *context, const struct tf_place *to,
+                  const struct tf_place *from)
+{
+   return context->image_copy_buffer && is_texture(to) && is_buffer(from) &&
+          from->offset % MAX2(util_format_get_blocksize(to->memory.resource->format), 4) == 0;
+}
+
+cl_int
+tf_pipe_copy_locked(struct tf_pipe *pipe, const struct tf_place *to, const struct tf_place *from,
+                    const size_t extent[3])
 {
    struct pipe_context *context = pipe->context;
    if (is_buffer(to) && is_buffer(from)) {
@@ -113,6 +123,12 @@ copy(struct tf_pipe *pipe, const struct tf_place *to, const struct tf_place *fro
       struct pipe_box box = box_of(from, extent);
       context->resource_copy_region(context, to->memory.resource, 0, to->texel[0], to->texel[1],
                                     to->texel[2], from->memory.resource, 0, &box);
+      return CL_SUCCESS;
+   }
+   if (device_can_unpack(context, to, from)) {
+      struct pipe_box box = box_of(to, extent);
+      context->image_copy_buffer(context, to->memory.resource, from->memory.resource, from->offset,
+                                 from->row_pitch, from->slice_pitch, 0, &box);
       return CL_SUCCESS;
    }
 
@@ -137,7 +153,7 @@ tf_pipe_copy(struct tf_pipe *pipe, const struct tf_place *to, const struct tf_pl
       return CL_SUCCESS;
    }
    simple_mtx_lock(&pipe->lock);
-   cl_int err = copy(pipe, to, from, extent);
+   cl_int err = tf_pipe_copy_locked(pipe, to, from, extent);
    simple_mtx_unlock(&pipe->lock);
    return err;
 }

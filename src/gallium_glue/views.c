@@ -56,6 +56,9 @@ create_texture_view(struct pipe_context *context, const struct tf_view *view)
       .swizzle_b = PIPE_SWIZZLE_Z,
       .swizzle_a = PIPE_SWIZZLE_W,
    };
+   /* Zink keeps intensities in a red channel, and leaves spreading them to the view. */
+   if (util_format_is_intensity(model.format))
+      model.swizzle_g = model.swizzle_b = model.swizzle_a = PIPE_SWIZZLE_X;
    if (!is_linear(view)) {
       model.u.tex.last_layer = view->place.memory.resource->array_size - 1;
       return context->create_sampler_view(context, view->place.memory.resource, &model);
@@ -146,14 +149,38 @@ sampler_state(struct tf_pipe *pipe, struct tf_sampler_mode mode)
    return *state;
 }
 
+static cl_int
+copy_view(struct tf_pipe *pipe, const struct tf_view *view, const struct tf_place *to,
+          const struct tf_place *from)
+{
+   const size_t extent[3] = {util_format_get_stride(view->shape.format, view->shape.size[0]),
+                             view->shape.size[1], 1};
+   return tf_pipe_copy_locked(pipe, to, from, extent);
+}
+
+static bool
+bind_view(struct tf_pipe *pipe, unsigned slot, struct tf_view view, unsigned bind,
+          struct tf_memory *stand_in)
+{
+   *stand_in = (struct tf_memory){0};
+   if (pipe->screen->extras->lacks_2d_buffer_views && is_linear(&view) &&
+       view.shape.target == PIPE_TEXTURE_2D) {
+      if (tf_memory_init_texture(stand_in, pipe->screen, &view.shape, bind) != CL_SUCCESS ||
+          copy_view(pipe, &view, &(struct tf_place){*stand_in}, &view.place) != CL_SUCCESS)
+         return false;
+      view.place = (struct tf_place){*stand_in};
+   }
+   return (bind == PIPE_BIND_SAMPLER_VIEW ? bind_texture : bind_image)(pipe->context, slot, &view);
+}
+
 cl_int
-tf_views_bind(struct tf_pipe *pipe, const struct tf_grid *grid)
+tf_views_bind(struct tf_pipe *pipe, const struct tf_grid *grid, struct tf_memory *stand_ins)
 {
    bool bound = true;
-   for (unsigned i = 0; i < grid->ir->texture_count; i++)
-      bound &= bind_texture(pipe->context, i, &grid->textures[i]);
    for (unsigned i = 0; i < grid->ir->image_count; i++)
-      bound &= bind_image(pipe->context, i, &grid->images[i]);
+      bound &= bind_view(pipe, i, grid->images[i], PIPE_BIND_SHADER_IMAGE, stand_ins++);
+   for (unsigned i = 0; i < grid->ir->texture_count; i++)
+      bound &= bind_view(pipe, i, grid->textures[i], PIPE_BIND_SAMPLER_VIEW, stand_ins++);
 
    void *samplers[PIPE_MAX_SAMPLERS];
    for (unsigned i = 0; i < grid->ir->sampler_count; i++) {
@@ -169,12 +196,26 @@ tf_views_bind(struct tf_pipe *pipe, const struct tf_grid *grid)
    return CL_SUCCESS;
 }
 
+cl_int
+tf_views_write_back(struct tf_pipe *pipe, const struct tf_grid *grid,
+                    const struct tf_memory *stand_ins)
+{
+   for (unsigned i = 0; i < grid->ir->image_count; i++) {
+      const struct tf_view *view = &grid->images[i];
+      if (stand_ins[i].resource)
+         TF_TRY(copy_view(pipe, view, &view->place, &(struct tf_place){stand_ins[i]}));
+   }
+   return CL_SUCCESS;
+}
+
 void
-tf_views_unbind(struct tf_pipe *pipe, const struct tf_grid *grid)
+tf_views_unbind(struct tf_pipe *pipe, const struct tf_grid *grid, struct tf_memory *stand_ins)
 {
    struct pipe_context *context = pipe->context;
    if (grid->ir->texture_count)
       context->set_sampler_views(context, MESA_SHADER_COMPUTE, 0, 0, grid->ir->texture_count, NULL);
    if (grid->ir->image_count)
       context->set_shader_images(context, MESA_SHADER_COMPUTE, 0, 0, grid->ir->image_count, NULL);
+   for (unsigned i = 0; i < grid->ir->image_count + grid->ir->texture_count; i++)
+      pipe_resource_reference(&stand_ins[i].resource, NULL);
 }

@@ -235,6 +235,7 @@ TF_TEST(samplers_address_and_filter)
    TF_SET_ARG(kernel, 3, out);
    TF_CHECK_EQ(clSetKernelArg(kernel, 0, sizeof(out), &out), CL_INVALID_MEM_OBJECT);
    TF_CHECK_EQ(clSetKernelArg(kernel, 1, sizeof(out), &out), CL_INVALID_SAMPLER);
+   TF_CHECK_EQ(clSetKernelArg(kernel, 1, sizeof(cl_sampler), NULL), CL_INVALID_SAMPLER);
    for (unsigned i = 0; i < TF_COUNT(samples); i++) {
       cl_sampler sampler = TF_CREATE(clCreateSampler, tf_context(), samples[i].normalized,
                                      samples[i].addressing, samples[i].filter);

@@ -85,6 +85,12 @@ TF_TEST(limits_reach_the_full_profile)
    TF_CHECK(DEVICE_VALUE(size_t, CL_DEVICE_MAX_PARAMETER_SIZE) >= 1024);
    TF_CHECK(DEVICE_VALUE(size_t, CL_DEVICE_PRINTF_BUFFER_SIZE) >= 1 << 20);
    TF_CHECK(DEVICE_VALUE(cl_uint, CL_DEVICE_MEM_BASE_ADDR_ALIGN) >= 8 * sizeof(cl_long16));
+   /* OpenCL 1.2's minimum, which the CTS holds later versions to as well. */
+   const cl_device_fp_config least = CL_FP_FMA | CL_FP_INF_NAN | CL_FP_DENORM |
+                                     CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
+                                     CL_FP_ROUND_TO_INF;
+   if (tf_has_extension("cl_khr_fp64"))
+      TF_CHECK_EQ(DEVICE_VALUE(cl_device_fp_config, CL_DEVICE_DOUBLE_FP_CONFIG) & least, least);
    cl_ulong largest = DEVICE_VALUE(cl_ulong, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
    cl_ulong total = DEVICE_VALUE(cl_ulong, CL_DEVICE_GLOBAL_MEM_SIZE);
    TF_CHECK(largest <= total && (largest >= total / 4 || largest >= 1 << 30));

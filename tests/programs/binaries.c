@@ -1,4 +1,8 @@
 /* Program binaries: round trips, damage, and the samples of each version of the format. */
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+
 #include "programs.h"
 
 #define SOURCE STORE("*out + 42")
@@ -73,10 +77,13 @@ TF_TEST(a_binary_may_be_unaligned_and_may_be_skipped)
 static struct bytes
 read_sample(const char *name)
 {
-   enum { MAX_SIZE = 4096 };
-   char path[sizeof(__FILE__) + 64];
-   snprintf(path, sizeof(path), "%.*s/samples/%s", (int)(strrchr(__FILE__, '/') - __FILE__),
-            __FILE__, name);
+   enum {
+      MAX_SIZE = 4096
+   };
+   /* The build puts them beside the test programs, where a bundle has them too. */
+   char program[PATH_MAX], path[PATH_MAX];
+   TF_CHECK(realpath("/proc/self/exe", program));
+   snprintf(path, sizeof(path), "%s/samples/%s", dirname(program), name);
    FILE *file = fopen(path, "rb");
    TF_CHECK_MSG(file, "cannot open %s", path);
    struct bytes sample = {tf_scratch(MAX_SIZE)};

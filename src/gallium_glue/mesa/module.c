@@ -4,6 +4,7 @@
 #include "gallium/drivers/zink/zink_public.h"
 #include "gallium/winsys/sw/null/null_sw_winsys.h"
 #include "gallium_glue/driver.h"
+#include "gallium_glue/mesa/background.h"
 #include "gallium_glue/mesa/llvmpipe_pool.h"
 #include "nir.h"
 #include "util/driconf.h"
@@ -45,6 +46,7 @@ open_llvmpipe(void (*run)(const struct tf_job *))
       .runs_on_host = true,
       .stack_size = STACK_SIZE,
       .load_shader = load_shader,
+      .finish_background_work = tf_mesa_finish_background_work,
    };
    tf_llvmpipe_run = run;
    /* The rest of its threads only draw. */
@@ -60,8 +62,11 @@ static struct tf_driver_screen
 open_zink(bool software)
 {
    static const struct tf_screen_extras extras = {
+      /* Zink makes them by exporting the buffer, and aborts where it cannot. */
+      .lacks_2d_buffer_views = true,
       .stack_size = STACK_SIZE,
       .load_shader = load_shader,
+      .finish_background_work = tf_mesa_finish_background_work,
    };
    static const driOptionDescription descriptions[] = {
 #include "gallium/drivers/zink/driinfo_zink.h"
