@@ -1,4 +1,4 @@
-/* tf_nir_narrow_integers. */
+/* The arithmetic of indices and addresses. */
 #include "shader.h"
 
 static nir_def *
@@ -37,4 +37,26 @@ TF_TEST(what_may_not_fit_stays_wide)
    tf_keep(b, nir_u2u32(b, nir_ishl_imm(b, any, 33)));
    tf_keep(b, nir_u2u32(b, nir_imul(b, tf_unknown(b, 1, 64), tf_unknown(b, 1, 64))));
    TF_CHECK(!TF_RUN(b, tf_nir_narrow_integers));
+}
+
+/* Builds a[4 * i - 1] of floats, and returns the constant that ends its address, or zero. */
+static int64_t
+final_offset(bool no_signed_wrap)
+{
+   nir_builder *b = tf_new_kernel();
+   nir_def *product = nir_imul(b, tf_unknown(b, 1, 32), nir_imm_int(b, 4));
+   nir_def *index = nir_isub(b, product, nir_imm_int(b, 1));
+   nir_def_as_alu(product)->no_signed_wrap = nir_def_as_alu(index)->no_signed_wrap = no_signed_wrap;
+   nir_def *address = nir_iadd(b, tf_unknown(b, 1, 64), nir_imul_imm(b, nir_i2i64(b, index), 4));
+   nir_intrinsic_instr *store = nir_store_global(b, nir_imm_int(b, 0), address);
+   tf_nir_optimize(b->shader);
+   TF_CHECK_EQ(TF_RUN(b, tf_nir_split_offsets), no_signed_wrap);
+   nir_src last = nir_src_as_alu(store->src[1])->src[1].src;
+   return nir_src_is_const(last) ? nir_src_as_int(last) : 0;
+}
+
+TF_TEST(a_constant_leaves_an_index_only_if_it_does_not_wrap)
+{
+   TF_CHECK_EQ(final_offset(true), -4);
+   TF_CHECK_EQ(final_offset(false), 0);
 }

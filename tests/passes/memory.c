@@ -1,4 +1,4 @@
-/* Private variables, the layout of memory, and barriers. */
+/* Private variables, copies and the layout of memory. */
 #include "shader.h"
 
 static nir_deref_instr *
@@ -110,19 +110,4 @@ TF_TEST(used_variables_get_aligned_places)
    TF_CHECK(ir.constant_data_size == 4 && *(const uint32_t *)ir.constant_data == 42);
    TF_RUN(b, tf_nir_pack_inputs, NULL, &ir);
    TF_CHECK(ir.input_count == 1 && ir.inputs[0].kind == TF_INPUT_CONSTANT_DATA);
-}
-
-static bool
-drops_fence(mesa_scope execution, mesa_scope memory)
-{
-   nir_builder *b = tf_new_kernel();
-   nir_barrier(b, execution, memory, NIR_MEMORY_ACQ_REL, nir_var_mem_global);
-   return TF_RUN(b, tf_nir_drop_group_fences);
-}
-
-TF_TEST(only_a_group_barrier_loses_its_fence)
-{
-   TF_CHECK(drops_fence(SCOPE_WORKGROUP, SCOPE_WORKGROUP));
-   TF_CHECK(!drops_fence(SCOPE_WORKGROUP, SCOPE_DEVICE));
-   TF_CHECK(!drops_fence(SCOPE_NONE, SCOPE_WORKGROUP));
 }

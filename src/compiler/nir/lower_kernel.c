@@ -39,7 +39,7 @@ resolve_calls(nir_shader *nir, const struct tf_target *target, char **log)
    NIR_PASS(_, nir, tf_nir_lower_printf, target->printf_buffer_size);
    NIR_PASS(_, nir, tf_nir_lower_conversions);
    NIR_PASS(_, nir, tf_nir_split_copies);
-   tf_nir_tidy(nir);
+   tf_nir_simplify(nir);
 
    NIR_PASS(_, nir, tf_nir_link_library);
    NIR_PASS(_, nir, tf_nir_lower_fma, target->features[TF_FEATURE_FP64]);

@@ -4,35 +4,6 @@
 #include "compiler/nir/tf_nir.h"
 #include "nir_serialize.h"
 
-/* Mesa's drivers move one component at a time, aligned to its size, so global memory is reached in
- * the widest units that fit. Other memory keeps its sizes: Zink has an array for each. */
-static nir_mem_access_size_align
-access_shape(nir_intrinsic_op op, uint8_t bytes, uint8_t bit_size, uint32_t align_mul,
-             uint32_t align_offset, bool offset_is_const, enum gl_access_qualifier access,
-             const void *data)
-{
-   bool is_global = op == nir_intrinsic_load_global || op == nir_intrinsic_load_global_constant ||
-                    op == nir_intrinsic_store_global;
-   unsigned widest = MIN2(is_global ? sizeof(uint64_t) : bit_size / 8u, 1u << util_logbase2(bytes));
-   unsigned size = MIN2(nir_combined_align(align_mul, align_offset), widest);
-   return (nir_mem_access_size_align){
-      .num_components = MIN2(MIN2(bytes, 16) / size, 4),
-      .bit_size = size * 8,
-      .align = size,
-   };
-}
-
-static void
-lower_accesses(nir_shader *nir)
-{
-   static const nir_lower_mem_access_bit_sizes_options options = {
-      .callback = access_shape,
-      .modes = nir_var_mem_ubo | nir_var_mem_global | nir_var_mem_constant | nir_var_mem_shared |
-               nir_var_function_temp,
-   };
-   NIR_PASS(_, nir, nir_lower_mem_access_bit_sizes, &options);
-}
-
 static void
 lower_arithmetic(nir_shader *nir, const struct tf_target *target)
 {
@@ -88,8 +59,9 @@ specialize(nir_shader *nir, const struct tf_target *target)
    if (target->host_lanes)
       NIR_PASS(_, nir, tf_nir_derive_local_ids, target->host_lanes);
    NIR_PASS(_, nir, nir_opt_idiv_const, 8);
-   lower_accesses(nir);
    NIR_PASS(_, nir, tf_nir_split_offsets);
+   NIR_PASS(_, nir, nir_opt_cse);
+   NIR_PASS(_, nir, tf_nir_shape_accesses, target->host_lanes > 0);
    lower_arithmetic(nir, target);
    tf_nir_tidy(nir);
    if (target->host_lanes) {

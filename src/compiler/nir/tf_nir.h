@@ -89,6 +89,7 @@ tf_nir_operand(nir_scalar value, unsigned index)
 /* For Mesa's drivers only. */
 
 bool tf_nir_restore_image_derefs(nir_shader *nir, bool images, bool samplers);
+bool tf_nir_shape_accesses(nir_shader *nir, bool on_host);
 bool tf_nir_drop_group_fences(nir_shader *nir);
 bool tf_nir_derive_local_ids(nir_shader *nir, unsigned lanes);
 bool tf_nir_guard_uniform_loads(nir_shader *nir);
