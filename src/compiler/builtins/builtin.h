@@ -15,9 +15,14 @@
  *   fast. fma() is always fused, in software if need be.
  * - Calls to other built-ins reach their full forms, ours included, so a function must not call its
  *   own name. Calls to native_ functions are NIR's instructions.
+ * - The files in math/ are compiled twice, for float and for double; see math/real.h.
  * - Helpers are static, or BUILTIN if several files share them. Tables are static and constant. */
 #pragma once
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
 #define BUILTIN __attribute__((overloadable))
+
+/* Questions about the device. nir/answer_questions.c makes constants of them. */
+int target_fuses(int bit_size) __asm__("@question.fuses");
+int target_has_software_native_math(void) __asm__("@question.software_native_math");

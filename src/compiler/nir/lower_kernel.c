@@ -42,6 +42,7 @@ resolve_calls(nir_shader *nir, const struct tf_target *target, char **log)
    tf_nir_simplify(nir);
 
    NIR_PASS(_, nir, tf_nir_link_library);
+   NIR_PASS(_, nir, tf_nir_answer_questions, target->software_native_math);
    NIR_PASS(_, nir, tf_nir_lower_fma, target->features[TF_FEATURE_FP64]);
    NIR_PASS(_, nir, tf_nir_link_library);
    return tf_nir_inline(nir, INLINING_BUDGET, log);

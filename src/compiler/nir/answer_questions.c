@@ -1,0 +1,21 @@
+/* Answers what the built-in library asks about the device; builtins/builtin.h lists the questions.
+ * Requires:  the library is linked.
+ * Ensures:   each question is a constant.
+ * Preserves: control flow. */
+#include "compiler/nir/builtins.h"
+#include "compiler/nir/tf_nir.h"
+
+static nir_def *
+answer(nir_builder *b, const struct tf_stub_call *call, void *data)
+{
+   const bool *software_native_math = data;
+   if (!strcmp(call->name, TF_STUB_QUESTION "fuses"))
+      return nir_imm_int(b, tf_nir_fuses(b->shader, nir_src_as_uint(call->arguments[0])));
+   return nir_imm_int(b, *software_native_math);
+}
+
+bool
+tf_nir_answer_questions(nir_shader *nir, bool software_native_math)
+{
+   return tf_nir_expand_stubs(nir, TF_STUB_QUESTION, answer, &software_native_math);
+}
