@@ -226,7 +226,7 @@ tf_cache_store(const blake3_hash key, const void *data, size_t size)
    /* The id serves as a random number, so that processes need share no counter. */
    uint64_t lot;
    memcpy(&lot, entry.id + sizeof(lot), sizeof(lot));
-   if (lot % (limit / SCANS_PER_FILL) < file_size)
+   if (lot % MAX2(limit / SCANS_PER_FILL, 1) < file_size)
       trim_bucket(bucket, limit);
    close(bucket);
 }

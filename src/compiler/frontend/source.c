@@ -9,7 +9,6 @@
 #include "compiler/frontend/repair.h"
 #include "compiler/frontend/tidy.h"
 #include "util/ralloc.h"
-#include "util/u_dynarray.h"
 
 /* From 1.4 on an entry point must list every variable that it uses, which nothing here needs. */
 #define SPIRV_VERSION 0x10300
@@ -49,14 +48,19 @@ static const char *const final_arguments[] = {
    (TF_FILES_SOURCE),
 };
 
+struct arguments {
+   const char **list; /* A ralloc context for the strings that are made. */
+   unsigned count;
+};
+
 static void
-add_argument(struct util_dynarray *arguments, const char *argument)
+add_argument(struct arguments *arguments, const char *argument)
 {
-   util_dynarray_append_typed(arguments, const char *, argument);
+   arguments->list[arguments->count++] = argument;
 }
 
 static void
-add_arguments(struct util_dynarray *arguments, const char *const *more, unsigned count)
+add_arguments(struct arguments *arguments, const char *const *more, unsigned count)
 {
    for (unsigned i = 0; i < count; i++)
       add_argument(arguments, more[i]);
@@ -64,17 +68,16 @@ add_arguments(struct util_dynarray *arguments, const char *const *more, unsigned
 
 /* Clang defines macros only for the names that it knows. */
 static void
-add_feature(struct util_dynarray *arguments, char **enabled, const char *name, bool is_macro)
+add_feature(struct arguments *arguments, char **enabled, const char *name, bool is_macro)
 {
    if (name)
       ralloc_asprintf_append(enabled, ",+%s", name);
    if (name && is_macro)
-      add_argument(arguments, ralloc_asprintf(arguments->mem_ctx, "-D%s=1", name));
+      add_argument(arguments, ralloc_asprintf(arguments->list, "-D%s=1", name));
 }
 
 static void
-add_features(void *mem_ctx, struct util_dynarray *arguments, const bool *features,
-             const char *language)
+add_features(void *mem_ctx, struct arguments *arguments, const bool *features, const char *language)
 {
    char *enabled = ralloc_strdup(mem_ctx, "-cl-ext=-all");
    for (unsigned i = 0; i < TF_FEATURE_COUNT; i++) {
@@ -91,16 +94,16 @@ add_features(void *mem_ctx, struct util_dynarray *arguments, const bool *feature
 static struct tf_clang_run
 plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source)
 {
-   struct util_dynarray arguments;
-   util_dynarray_init(&arguments, mem_ctx);
+   /* The language, the list of features and the image macro make three. */
+   size_t capacity = ARRAY_SIZE(fixed_arguments) + 3 + 2 * TF_FEATURE_COUNT +
+                     source->argument_count + ARRAY_SIZE(final_arguments);
+   struct arguments arguments = {ralloc_array(mem_ctx, const char *, capacity)};
    add_arguments(&arguments, fixed_arguments, ARRAY_SIZE(fixed_arguments));
    add_argument(&arguments, ralloc_asprintf(mem_ctx, "-cl-std=%s", source->language));
    add_features(mem_ctx, &arguments, job->features, source->language);
    add_arguments(&arguments, source->arguments, source->argument_count);
    add_arguments(&arguments, final_arguments, ARRAY_SIZE(final_arguments));
-   return (struct tf_clang_run){(const char *const *)arguments.data,
-                                util_dynarray_num_elements(&arguments, const char *), tf_files_find,
-                                source->files};
+   return (struct tf_clang_run){arguments.list, arguments.count, tf_files_find, source->files};
 }
 
 static LLVMModuleRef
