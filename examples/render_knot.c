@@ -50,7 +50,8 @@ static cl_program
 build(cl_context context, cl_device_id device)
 {
    cl_int error;
-   cl_program program = clCreateProgramWithSource(context, 1, &(const char *){knot_source}, NULL, &error);
+   cl_program program =
+      clCreateProgramWithSource(context, 1, &(const char *){knot_source}, NULL, &error);
    check(error, "creating the program");
    error = clBuildProgram(program, 1, &device, "", NULL, NULL);
    if (error == CL_BUILD_PROGRAM_FAILURE) {
@@ -76,7 +77,8 @@ draw(cl_context context, cl_command_queue queue, cl_program program, const size_
    cl_kernel thread_beads = clCreateKernel(program, "thread_beads", &error);
    check(error, "creating a kernel");
    check(clSetKernelArg(thread_beads, 0, sizeof(beads), &beads), "passing the beads");
-   check(clEnqueueNDRangeKernel(queue, thread_beads, 1, NULL, &(size_t){BEAD_COUNT}, NULL, 0, NULL, NULL),
+   check(clEnqueueNDRangeKernel(queue, thread_beads, 1, NULL, &(size_t){BEAD_COUNT}, NULL, 0, NULL,
+                                NULL),
          "placing the beads");
 
    cl_kernel render = clCreateKernel(program, "render", &error);

@@ -1,7 +1,8 @@
 /* What this copy of Trefoil is, and where its parts lie. */
 #pragma once
 
-/* The version and a hash of the sources and dependencies: it changes whenever generated code can. */
+/* The version and a hash of the sources and dependencies: it changes whenever generated code can.
+ */
 extern const char tf_build_id[];
 
 /* The absolute path of a file in the private folder beside the library. The caller frees it. */

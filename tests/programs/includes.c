@@ -48,7 +48,8 @@ TF_TEST(folders_may_be_quoted_and_relative)
 TF_TEST(a_path_may_come_from_a_macro)
 {
    write_file("first/pasted.h", "#pragma once\nconstant int x = 12;\n");
-   const char *source = "#include STRING(PATH/pasted.h)\n#include \"./first/pasted.h\"\n" STORE("x");
+   const char *source =
+      "#include STRING(PATH/pasted.h)\n#include \"./first/pasted.h\"\n" STORE("x");
    TF_CHECK_EQ(
       result_of(tf_build(source, "-D QUOTE(x)=#x -D STRING(x)=QUOTE(x) -D PATH=\"first\"")), 12);
 }

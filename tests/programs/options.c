@@ -125,7 +125,10 @@ has_feature(const char *name)
 TF_TEST(macros_match_the_device)
 {
    static const char *const extensions[] = {
-      "cl_khr_fp64", "cl_khr_fp16", "cl_khr_byte_addressable_store", "cl_khr_subgroup_shuffle",
+      "cl_khr_fp64",
+      "cl_khr_fp16",
+      "cl_khr_byte_addressable_store",
+      "cl_khr_subgroup_shuffle",
       "cl_khr_image2d_from_buffer",
    };
    static const char *const features[] = {

@@ -15,7 +15,7 @@ join_modules(void *mem_ctx, struct tf_linkage *linkage, const struct tf_words *m
    for (unsigned i = 0; i < count; i++)
       total += modules[i].count;
    struct tf_spirv_joiner joiner = {ralloc_array(mem_ctx, uint32_t, total),
-                           rzalloc_array(mem_ctx, bool, total), TF_SPIRV_HEADER_WORDS};
+                                    rzalloc_array(mem_ctx, bool, total), TF_SPIRV_HEADER_WORDS};
    memcpy(joiner.words, modules[0].data, TF_SPIRV_HEADER_WORDS * sizeof(uint32_t));
    for (unsigned i = 0; i < count; i++) {
       if (!tf_spirv_join(&joiner, modules[i]))

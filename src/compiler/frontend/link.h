@@ -1,8 +1,9 @@
 /* Links valid SPIR-V modules.
  *
- * SPIRV-Tools' linker cannot stand in. LLVM's pointers have no types, so the translator guesses them
- * in each module alone, and that linker reconciles the guesses only for arguments, not for results
- * or variables. It also keeps dead functions, which every kernel would then pay to parse. */
+ * SPIRV-Tools' linker cannot stand in. LLVM's pointers have no types, so the translator guesses
+ * them in each module alone, and that linker reconciles the guesses only for arguments, not for
+ * results or variables. It also keeps dead functions, which every kernel would then pay to parse.
+ */
 #pragma once
 
 #include "compiler/frontend/spirv_index.h"

@@ -33,10 +33,10 @@ struct writer {
    /* For each id of the inputs, its number in the output; zero if it is dead or has a stand-in. */
    uint32_t *numbers;
    uint32_t bound;
-   bool *is_written;                   /* For each global. */
-   struct util_dynarray interface;     /* The numbers of the variables that kernels list. */
-   struct util_dynarray cast_imports;  /* Variables whose definition has another type. */
-   struct set *declared;               /* Capabilities and the like, which appear once. */
+   bool *is_written;                  /* For each global. */
+   struct util_dynarray interface;    /* The numbers of the variables that kernels list. */
+   struct util_dynarray cast_imports; /* Variables whose definition has another type. */
+   struct set *declared;              /* Capabilities and the like, which appear once. */
    struct util_dynarray sections[SECTION_COUNT];
 };
 

@@ -10,7 +10,7 @@ struct tf_spirv_id {
    uint32_t alignment;           /* Zero if none is given. */
    uint8_t parameter_attributes; /* A bit for each SpvFunctionParameterAttribute. */
    bool is_imported, is_exported, is_built_in, is_packed, is_volatile;
-   bool is_declared_ahead; /* By OpTypeForwardPointer. */
+   bool is_declared_ahead;     /* By OpTypeForwardPointer. */
    const uint32_t *local_size; /* An entry point's LocalSize or LocalSizeId instruction. */
 };
 

@@ -97,8 +97,8 @@ join_instruction(void *data, const spv_parsed_instruction_t *instruction)
 bool
 tf_spirv_join(struct tf_spirv_joiner *joiner, struct tf_words module)
 {
-   spv_result_t result =
-      spvBinaryParse(tools_context(), joiner, module.data, module.count, NULL, join_instruction, NULL);
+   spv_result_t result = spvBinaryParse(tools_context(), joiner, module.data, module.count, NULL,
+                                        join_instruction, NULL);
    joiner->first_id += module.data[TF_SPIRV_BOUND_WORD];
    return result == SPV_SUCCESS;
 }

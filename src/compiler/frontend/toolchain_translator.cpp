@@ -41,5 +41,6 @@ tf_translate_to_spirv(void *mem_ctx, LLVMModuleRef module, const tf_translator_o
       return {};
    }
    std::string bytes = stream.str();
-   return {static_cast<uint32_t *>(ralloc_memdup(mem_ctx, bytes.data(), bytes.size())), bytes.size() / sizeof(uint32_t)};
+   return {static_cast<uint32_t *>(ralloc_memdup(mem_ctx, bytes.data(), bytes.size())),
+           bytes.size() / sizeof(uint32_t)};
 }

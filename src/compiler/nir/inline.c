@@ -90,8 +90,7 @@ measure(struct graph *graph)
          (*node)->size += (*callee)->kept ? 0 : (*callee)->size;
       total += (*node)->kept ? (*node)->size : 0;
    }
-   util_dynarray_foreach_reverse(&graph->order, struct node *, node)
-   {
+   util_dynarray_foreach_reverse(&graph->order, struct node *, node) {
       if ((*node)->kept)
          (*node)->copies = 1;
       util_dynarray_foreach(&(*node)->callees, struct node *, callee)
@@ -140,8 +139,7 @@ inline_calls(const struct graph *graph, nir_function_impl *impl)
             util_dynarray_append_typed(&calls, nir_call_instr *, nir_instr_as_call(instr));
       }
    }
-   util_dynarray_foreach_reverse(&calls, nir_call_instr *, entry)
-   {
+   util_dynarray_foreach_reverse(&calls, nir_call_instr *, entry) {
       nir_call_instr *call = *entry;
       nir_def **parameters = ralloc_array(graph->nodes, nir_def *, call->num_params);
       for (unsigned i = 0; i < call->num_params; i++)
