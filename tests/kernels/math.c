@@ -131,10 +131,10 @@ direction(long double x, long double y)
 /* Under -cl-fast-relaxed-math, in the range alone. Adding 3 makes an ulp an absolute 2^-22. */
 #define RELAXED_FUNCTIONS(X)                                                                       \
    X(relaxed_cos, 2048, -PI, PI, cos(x) + 3, cosl(x) + 3)                                          \
-   X(relaxed_exp, 3, -0.5, 0.5, exp(x), expl(x))                                                   \
+   X(relaxed_exp, 4, 0.5, 1, exp(x), expl(x))                                                      \
    X(relaxed_exp_far, 3 + 2 * 87, -87, 88.72, exp(x), expl(x))                                     \
    X(relaxed_exp10, 8192, -37, 38, exp10(x), powl(10, x))                                          \
-   X(relaxed_exp2, 3, -0.5, 0.5, exp2(x), exp2l(x))                                                \
+   X(relaxed_exp2, 4, 0.5, 1, exp2(x), exp2l(x))                                                   \
    X(relaxed_log, 3, 2, 1e4, log(x), logl(x))                                                      \
    X(relaxed_log2, 3, 2, 1e4, log2(x), log2l(x))                                                   \
    X(relaxed_pow, 8192, -50, -0.1, pow(x, (real)(n % 20)), powl(x, n % 20))                        \

@@ -5,7 +5,7 @@ BUILTIN real
 tf_erf(real x)
 {
    real a = fabs(x), result = at_most(a * erf_ratio(x * x), 1);
-   return copysign(a > BY_PRECISION(3.8, 5.9) ? 1 : result, x);
+   return flip_sign(a > BY_PRECISION(3.8, 5.9) ? 1 : result, x);
 }
 
 BUILTIN real

@@ -55,7 +55,7 @@ tf_tanh(real x)
    real rest = mad(exponent.k, -M_LN2, twice), power = as_real(exponent.bits);
    real excess = mad(power, expm1_near_zero(rest), power - 1);
    real quotient = excess / (excess + 2);
-   return copysign(twice > SATURATION ? 1 : quotient, x);
+   return flip_sign(twice > SATURATION ? 1 : quotient, x);
 }
 
 /* (e^x + sign e^-x) / 2 for x >= 0, by the addition formulas for k ln 2 + rest. */
@@ -78,7 +78,7 @@ hyperbolic(real x, real sign)
 BUILTIN real
 tf_sinh(real x)
 {
-   real result = copysign(hyperbolic(fabs(x), -1), x);
+   real result = flip_sign(hyperbolic(fabs(x), -1), x);
    return fabs(x) < NEGLIGIBLE ? x : result;
 }
 

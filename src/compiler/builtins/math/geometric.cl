@@ -56,7 +56,7 @@ squares_of(real4 v)
       vector result = v * rsqrt(squares);                                                          \
       if (needs_scaling(squares)) {                                                                \
          vector scaled = v * (squares < 1 ? GROW : SHRINK);                                        \
-         vector directions = isinf(v) ? copysign((vector)1, v) : 0 * v;                            \
+         vector directions = copysign(isinf(v) ? (vector)1 : 0, v);                                \
          bool infinite = isinf(squares_of(scaled));                                                \
          scaled = infinite ? directions : scaled;                                                  \
          real rescaled = squares_of(scaled), factor = rsqrt(rescaled == 0 ? 1 : rescaled);         \

@@ -16,13 +16,13 @@ BUILTIN real
 tf_asin(real x)
 {
    real angle = folded_asin(fabs(x)), far = mad(angle, -2, M_PI_2) + HALF_PI_LOW;
-   return copysign(fabs(x) > 0.5 ? far : angle, x);
+   return flip_sign(fabs(x) > 0.5 ? far : angle, x);
 }
 
 BUILTIN real
 tf_acos(real x)
 {
-   real angle = copysign(folded_asin(fabs(x)), x), far = mad(angle, 2, x < 0 ? M_PI : 0);
+   real angle = flip_sign(folded_asin(fabs(x)), x), far = mad(angle, 2, x < 0 ? M_PI : 0);
    return fabs(x) > 0.5 ? far : M_PI_2 - angle;
 }
 
@@ -40,14 +40,14 @@ first_quadrant(real y, real x)
 BUILTIN real
 tf_atan(real x)
 {
-   return copysign(first_quadrant(fabs(x), 1), x);
+   return flip_sign(first_quadrant(fabs(x), 1), x);
 }
 
 BUILTIN real
 tf_atan2(real y, real x)
 {
    real angle = first_quadrant(fabs(y), fabs(x));
-   return copysign(as_word(x) < 0 ? M_PI - angle : angle, y);
+   return flip_sign(as_word(x) < 0 ? M_PI - angle : angle, y);
 }
 
 BUILTIN real
@@ -72,5 +72,5 @@ BUILTIN real
 tf_atan2pi(real y, real x)
 {
    real angle = first_quadrant(fabs(y), fabs(x)) * M_1_PI;
-   return copysign(as_word(x) < 0 ? 1 - angle : angle, y);
+   return flip_sign(as_word(x) < 0 ? 1 - angle : angle, y);
 }

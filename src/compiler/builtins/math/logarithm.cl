@@ -52,7 +52,7 @@ BUILTIN real
 tf_asinh(real x)
 {
    real a = fabs(x), sum = a + a * a / (1 + sqrt(mad(a, a, 1)));
-   return copysign(log1p_doubled(a > LARGE ? a : sum, a > LARGE ? 1 : 0), x);
+   return flip_sign(log1p_doubled(a > LARGE ? a : sum, a > LARGE ? 1 : 0), x);
 }
 
 BUILTIN real
@@ -66,7 +66,7 @@ tf_acosh(real x)
 BUILTIN real
 tf_atanh(real x)
 {
-   real a = fabs(x), result = copysign(0.5 * log1p_doubled(2 * a / (1 - a), 0), x);
+   real a = fabs(x), result = flip_sign(0.5 * log1p_doubled(2 * a / (1 - a), 0), x);
    result = a > 1 ? NAN : result;
    return a < NEGLIGIBLE ? x : result;
 }

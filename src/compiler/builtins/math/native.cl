@@ -103,7 +103,7 @@ tf_relaxed_pow(real x, real y)
    if (y == 2)
       return x * x;
    real result = tf_relaxed_powr(fabs(x), y);
-   result = rint(0.5 * y) == 0.5 * y ? result : copysign(result, x);
+   result = rint(0.5 * y) == 0.5 * y ? result : flip_sign(result, x);
    return y == 0 ? 1 : result;
 }
 

@@ -76,7 +76,7 @@ tf_fract(real x, real *whole)
 BUILTIN real
 tf_round(real x)
 {
-   return copysign(trunc(fabs(x) + as_real(as_uword((real)0.5) - 1)), x);
+   return flip_sign(trunc(fabs(x) + as_real(as_uword((real)0.5) - 1)), x);
 }
 
 /* How many bits of a quotient one inexact division finds. */
@@ -130,7 +130,7 @@ divide(real a, real b)
 BUILTIN real
 tf_fmod(real x, real y)
 {
-   return copysign(divide(fabs(x), fabs(y)).rest, x);
+   return flip_sign(divide(fabs(x), fabs(y)).rest, x);
 }
 
 BUILTIN real
@@ -142,7 +142,7 @@ tf_remquo(real x, real y, int *quotient)
    int rounds_up = (twice > b) | ((twice == b) & division.quotient);
    int count = (division.quotient + rounds_up) & 0x7f;
    *quotient = (as_word(x) ^ as_word(y)) < 0 ? -count : count;
-   return flip_sign(rounds_up ? division.rest - b : division.rest, as_uword(x));
+   return flip_sign(rounds_up ? division.rest - b : division.rest, x);
 }
 
 BUILTIN real

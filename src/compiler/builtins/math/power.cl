@@ -64,7 +64,7 @@ tf_pow(real x, real y)
       return x * x;
    real result = tf_powr(fabs(x), y);
    if ((as_word(x) < 0) | isnan(result)) {
-      result = is_whole(y) & !is_whole(0.5 * y) ? copysign(result, x) : result;
+      result = is_whole(y) & !is_whole(0.5 * y) ? flip_sign(result, x) : result;
       result = (x < 0) & (x > -INFINITY) & !is_whole(y) ? NAN : result;
       result = (y == 0) | (x == 1) | ((x == -1) & isinf(y)) ? 1 : result;
    }
@@ -87,7 +87,7 @@ tf_pown(real x, int n)
       return (n & 1 ? x : 1) * (n & 2 ? x2 : 1) * (n & 4 ? x4 : 1) * (n & 8 ? x8 : 1);
    }
    real result = long_power(fabs(x), integer_pair(n));
-   return n & 1 ? copysign(result, x) : result;
+   return n & 1 ? flip_sign(result, x) : result;
 }
 
 BUILTIN real
@@ -95,7 +95,7 @@ tf_rootn(real x, int n)
 {
    real y = (real)1 / n;
    real result = long_power(fabs(x), (struct pair){y, y * cancelling_mad(-y, n, 1)});
-   result = n & 1 ? copysign(result, x) : result;
+   result = n & 1 ? flip_sign(result, x) : result;
    return (n == 0) | ((x < 0) & ~n & 1) ? NAN : result;
 }
 
@@ -122,7 +122,7 @@ tf_cbrt(real x)
 
    real slope = inverse * inverse, root = scaled * slope;
    root = mad(mad(-root * root, root, scaled), slope * (1.0 / 3), root);
-   real result = copysign(root * (a > 1 ? 0x1p18 : 0x1p-18), x);
+   real result = flip_sign(root * (a > 1 ? 0x1p18 : 0x1p-18), x);
    return (a == 0) | (a == INFINITY) ? x : result;
 }
 
@@ -135,7 +135,7 @@ tf_tgamma(real x)
    struct pair log_w = long_log2(factor_normal(w));
    real high = log_w.high - M_LOG2E, taken = high - log_w.high;
    real low = (log_w.high - (high - taken)) - (M_LOG2E + taken) + (log_w.low - LOG2E_LOW);
-   struct power power = long_exp2((struct pair){high, low}, copysign(w - 0.5, x));
+   struct power power = long_exp2((struct pair){high, low}, flip_sign(w - 0.5, x));
 
    real ratio = gamma_ratio(1 / w), top = ratio, bottom = at_most(a, 1);
    if (x < 0) {
@@ -143,6 +143,6 @@ tf_tgamma(real x)
       bottom = sinpi(x) * at_least(a, 1) * ratio;
    }
    real result = apply_exponent(exp2_near_zero(power.rest) * fabs(top / bottom), power.exponent);
-   result = a < NEGLIGIBLE ? 1 / x : flip_sign(result, as_uword(bottom));
+   result = a < NEGLIGIBLE ? 1 / x : flip_sign(result, bottom);
    return (x < 0) & is_whole(x) ? NAN : result;
 }

@@ -50,11 +50,12 @@ power_of_two(int exponent)
    return as_real((uword)(exponent + BIAS) << FRACTION_BITS);
 }
 
-/* Negates x if the sign bit is set. */
+/* Negates x if the other's sign bit is set. This also stands in for copysign, which LLVM 19 can
+ * miscompile for AVX-512 when a select follows. */
 static inline real
-flip_sign(real x, uword sign)
+flip_sign(real x, real sign)
 {
-   return as_real(as_uword(x) ^ (sign & SIGN_BIT));
+   return as_real(as_uword(x) ^ (as_uword(sign) & SIGN_BIT));
 }
 
 /* Unlike fmin and fmax, these keep a NaN, and are one instruction on x86. */

@@ -76,17 +76,17 @@ wide_sin(real x)
    return at_least(at_most(mad(x * square, wide_sin_series(square), x), 1), -1);
 }
 
-static uword
+static real
 sign_if_odd(uword count)
 {
-   return count << (PRECISION - 1);
+   return as_real(count << (PRECISION - 1));
 }
 
 BUILTIN real
 tf_sin(real x)
 {
    struct angle angle = reduce(fabs(x), 1, false);
-   return flip_sign(wide_sin(angle.rest), sign_if_odd(angle.steps) ^ as_uword(x));
+   return flip_sign(flip_sign(wide_sin(angle.rest), sign_if_odd(angle.steps)), x);
 }
 
 BUILTIN real
@@ -102,7 +102,7 @@ sin_and_cos(struct angle angle, real *cosine)
 {
    real x = angle.rest, square = x * x;
    real odd = mad(x * square, sin_series(square), x), even = mad(square, cos_series(square), 1);
-   uword second_half = angle.steps << (PRECISION - 2);
+   real second_half = as_real(angle.steps << (PRECISION - 2));
    *cosine = flip_sign(angle.steps & 1 ? -odd : even, second_half);
    return flip_sign(angle.steps & 1 ? even : odd, second_half);
 }
@@ -110,7 +110,7 @@ sin_and_cos(struct angle angle, real *cosine)
 BUILTIN real
 tf_sincos(real x, real *cosine)
 {
-   return flip_sign(sin_and_cos(reduce(fabs(x), 2, false), cosine), as_uword(x));
+   return flip_sign(sin_and_cos(reduce(fabs(x), 2, false), cosine), x);
 }
 
 BUILTIN real
@@ -119,7 +119,7 @@ tf_tan(real x)
    struct angle angle = reduce(fabs(x), 2, false);
    angle.steps &= 1;
    real cosine, sine = sin_and_cos(angle, &cosine);
-   return flip_sign(sine / cosine, as_uword(x));
+   return flip_sign(sine / cosine, x);
 }
 
 /* In [-1, 1], and exact. */
@@ -134,7 +134,7 @@ tf_sinpi(real x)
 {
    real angle = half_turns(fabs(x));
    real folded = fabs(angle) > 0.5 ? copysign((real)1, angle) - angle : angle;
-   return flip_sign(wide_sin(folded * M_PI), as_uword(x));
+   return flip_sign(wide_sin(folded * M_PI), x);
 }
 
 BUILTIN real
