@@ -64,6 +64,20 @@ TF_TEST(packed_members_are_reached_in_local_memory)
       TF_CHECK_EQ(out[i], 0x0102030405060703 - i);
 }
 
+TF_TEST(work_items_may_make_unequal_numbers_of_local_accesses)
+{
+   const cl_int *out = tf_run("kernel void k(global int *out) {\n"
+                              "   volatile local int tile[72];\n"
+                              "   int id = get_local_id(0);\n"
+                              "   for (int i = id; i < 72; i += 64) tile[i] = i;\n"
+                              "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+                              "   ((volatile global int *)out)[id] += tile[id + 8];\n"
+                              "}",
+                              64 * sizeof(cl_int), NULL, 64, 64);
+   for (int i = 0; i < 64; i++)
+      TF_CHECK_EQ(out[i], i + 8);
+}
+
 TF_TEST(halves_round_as_asked)
 {
    struct {

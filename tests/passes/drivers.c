@@ -78,19 +78,6 @@ TF_TEST(only_uniform_loads_in_branches_are_guarded)
    TF_CHECK(!guards_load(true, false));
 }
 
-TF_TEST(a_zero_is_hidden_only_from_doubles)
-{
-   nir_builder *b = tf_new_kernel();
-   b->shader->num_uniforms = 16;
-   nir_def *zero = nir_imm_int64(b, 0), *x = tf_unknown(b, 1, 64);
-   nir_def *integer = nir_imax(b, x, zero);
-   TF_CHECK(!TF_RUN(b, tf_nir_hide_double_zeros));
-   nir_def *real = nir_fmax(b, x, zero);
-   TF_CHECK(TF_RUN(b, tf_nir_hide_double_zeros));
-   TF_CHECK(nir_src_is_const(nir_def_as_alu(integer)->src[1].src));
-   TF_CHECK(!nir_src_is_const(nir_def_as_alu(real)->src[1].src));
-}
-
 TF_TEST(invariants_leave_a_loop_from_behind_its_exit)
 {
    nir_builder *b = tf_new_kernel();

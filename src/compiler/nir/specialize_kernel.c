@@ -68,8 +68,6 @@ specialize(nir_shader *nir, const struct tf_target *target)
       NIR_PASS(_, nir, tf_nir_hoist_invariants);
       NIR_PASS(_, nir, tf_nir_guard_uniform_loads);
       NIR_PASS(_, nir, tf_nir_drop_group_fences);
-   } else {
-      NIR_PASS(_, nir, tf_nir_hide_double_zeros);
    }
    declare_bindings(nir, target);
 }

@@ -94,4 +94,3 @@ bool tf_nir_shape_accesses(nir_shader *nir, bool on_host);
 bool tf_nir_drop_group_fences(nir_shader *nir);
 bool tf_nir_derive_local_ids(nir_shader *nir, unsigned lanes);
 bool tf_nir_guard_uniform_loads(nir_shader *nir);
-bool tf_nir_hide_double_zeros(nir_shader *nir);
