@@ -254,3 +254,28 @@ TF_TEST(samplers_address_and_filter)
    TF_OK(clReleaseMemObject(out));
    TF_OK(clReleaseMemObject(image));
 }
+
+TF_TEST(filtering_bytes_keeps_their_fractions)
+{
+   if (strstr(TF_QUERY_STRING(clGetDeviceInfo, tf_device(), CL_DEVICE_NAME), "zink"))
+      tf_test_skip("the Vulkan driver decides the precision of filtering");
+   const cl_image_format format = {CL_RGBA, CL_UNORM_INT8};
+   const cl_image_desc desc = {CL_MEM_OBJECT_IMAGE2D, 2, 2};
+   cl_uchar texels[4][4] = {{137}, {112}, {103}, {219}};
+   cl_mem image =
+      TF_CREATE(clCreateImage, tf_context(), CL_MEM_COPY_HOST_PTR, &format, &desc, texels);
+   cl_mem out = tf_buffer(sizeof(float), NULL);
+   cl_kernel kernel =
+      tf_build_kernel("constant sampler_t s = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;"
+                      "kernel void k(image2d_t image, global float *out)"
+                      "{ *out = 255 * read_imagef(image, s, (float2)1).x; }",
+                      "");
+   TF_SET_ARG(kernel, 0, image);
+   TF_SET_ARG(kernel, 1, out);
+   tf_launch(kernel, 1, 0);
+   float mean = *(float *)tf_read(out);
+   TF_CHECK_MSG(mean > 142.7f && mean < 142.8f, "the mean is %g", mean);
+   TF_OK(clReleaseKernel(kernel));
+   TF_OK(clReleaseMemObject(out));
+   TF_OK(clReleaseMemObject(image));
+}

@@ -51,6 +51,8 @@ open_llvmpipe(void (*run)(const struct tf_job *))
    tf_llvmpipe_run = run;
    /* The rest of its threads only draw. */
    os_set_option("LP_NUM_THREADS", "0", true);
+   /* Filtering 8-bit texels in 8 bits is too coarse for the CTS, and no faster. */
+   os_set_option("GALLIVM_PERF", "no_aos_sampling", false);
    struct sw_winsys *winsys = null_sw_create();
    struct pipe_screen *screen = winsys ? llvmpipe_create_screen(winsys) : NULL;
    if (screen)
