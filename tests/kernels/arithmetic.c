@@ -1,0 +1,126 @@
+/* The rounding of what programs write: fma, contraction and conversions. */
+#include <math.h>
+
+#include "run.h"
+
+static cl_ulong
+random_bits(void)
+{
+   static cl_ulong state = 88172645463325252;
+   state ^= state << 13;
+   state ^= state >> 7;
+   return state ^= state << 17;
+}
+
+/* Short fractions make ties and cancellation common. */
+static double
+random_number(int digits, int exponent_range)
+{
+   cl_ulong fraction = random_bits() >> (64 - digits) & -1ull << random_bits() % digits;
+   int exponent = (int)(random_bits() % (2 * (cl_ulong)exponent_range)) - exponent_range;
+   return ldexp(random_bits() & 1 ? (double)fraction : -(double)fraction, exponent - digits);
+}
+
+enum {
+   FMA_CASES = 30000
+};
+
+TF_TEST(fma_rounds_once)
+{
+   cl_float(*cases)[4] = tf_scratch(sizeof(cl_float[FMA_CASES][4]));
+   for (unsigned i = 0; i < FMA_CASES; i++) {
+      for (unsigned j = 0; j < 3; j++)
+         cases[i][j] = (float)random_number(24, 25);
+      if (i % 3 == 0)
+         cases[i][2] = -cases[i][0] * cases[i][1];
+   }
+   cases = tf_run("kernel void k(global float4 *v) {\n"
+                  "   v += get_global_id(0); v->w = fma(v->x, v->y, v->z);\n"
+                  "}",
+                  sizeof(cl_float[FMA_CASES][4]), cases, FMA_CASES, 0);
+   for (unsigned i = 0; i < FMA_CASES; i++) {
+      const float *v = cases[i];
+      TF_CHECK_MSG(v[3] == fmaf(v[0], v[1], v[2]), "fma(%a, %a, %a) = %a", v[0], v[1], v[2], v[3]);
+   }
+}
+
+TF_TEST(double_fma_rounds_once)
+{
+   tf_need_extension("cl_khr_fp64");
+   cl_double(*cases)[4] = tf_scratch(sizeof(cl_double[FMA_CASES][4]));
+   for (unsigned i = 0; i < FMA_CASES; i++) {
+      for (unsigned j = 0; j < 3; j++)
+         cases[i][j] = random_number(53, i % 2 ? 55 : 1020);
+      if (i % 3 == 0 && isfinite(cases[i][0] * cases[i][1]))
+         cases[i][2] = -cases[i][0] * cases[i][1];
+   }
+   cases = tf_run("kernel void k(global double4 *v) {\n"
+                  "   v += get_global_id(0); v->w = fma(v->x, v->y, v->z);\n"
+                  "}",
+                  sizeof(cl_double[FMA_CASES][4]), cases, FMA_CASES, 0);
+   for (unsigned i = 0; i < FMA_CASES; i++) {
+      const double *v = cases[i];
+      TF_CHECK_MSG(v[3] == fma(v[0], v[1], v[2]), "fma(%a, %a, %a) = %a", v[0], v[1], v[2], v[3]);
+   }
+}
+
+TF_TEST(arithmetic_is_not_rearranged)
+{
+   const cl_float in[] = {1, 0x1p30f, 0x1.001p0f, -0x1.002p0f};
+   const cl_float *out = tf_run("#pragma OPENCL FP_CONTRACT OFF\n"
+                                "kernel void k(global float *v) {\n"
+                                "   v[0] = v[0] + v[1] - v[1];\n"
+                                "   v[1] = v[2] * v[2] + v[3];\n"
+                                "}",
+                                sizeof(in), in, 1, 1);
+   TF_CHECK(out[0] == 0 && out[1] == 0);
+}
+
+TF_TEST(vector_functions_give_second_results)
+{
+   const cl_float in[16] = {0.5f, 100, -3.25f};
+   const cl_float *out = tf_run("kernel void k(global float3 *v) {\n"
+                                "   local int3 exponent;\n"
+                                "   float3 x = v[0];\n"
+                                "   v[0] = sincos(x, v + 1);\n"
+                                "   v[2] = ldexp(frexp(x, &exponent), 1);\n"
+                                "   v[3] = convert_float3(exponent);\n"
+                                "}",
+                                sizeof(in), in, 1, 1);
+   for (unsigned i = 0; i < 3; i++) {
+      int exponent;
+      TF_CHECK(fabsf(out[i] - sinf(in[i])) < 1e-6f && fabsf(out[4 + i] - cosf(in[i])) < 1e-6f);
+      TF_CHECK(out[8 + i] == 2 * frexpf(in[i], &exponent) && out[12 + i] == (float)exponent);
+   }
+}
+
+TF_TEST(relaxed_math_stays_close)
+{
+   const cl_float in[] = {0.75f, 0, 0, 0};
+   cl_kernel kernel =
+      tf_build_kernel("kernel void k(global float4 *v) {\n"
+                      "   float x = v->x;\n"
+                      "   *v = (float4)(exp(x), log(x), cos(x), length((float2)(x, 1)));\n"
+                      "}",
+                      "-cl-fast-relaxed-math");
+   const cl_float *out = tf_run_kernel(kernel, sizeof(in), in, 1, 1);
+   const float expected[] = {expf(in[0]), logf(in[0]), cosf(in[0]), 1.25f};
+   for (unsigned i = 0; i < 4; i++)
+      TF_CHECK(fabsf(out[i] - expected[i]) < 0x1p-11f);
+}
+
+TF_TEST(conversions_saturate_and_round)
+{
+   const cl_float in[] = {1e20f, -2.5f, NAN, 300.5f, 0, 0};
+   const cl_int *out =
+      tf_run("kernel void k(global int *out) {\n"
+             "   float4 v = *(global float4 *)out;\n"
+             "   out[0] = convert_int_sat(v.x); out[1] = convert_int_rtn(v.y);\n"
+             "   out[2] = convert_int_sat(v.z); out[3] = convert_uchar_sat(v.w);\n"
+             "   out[4] = convert_int_rte(v.y); out[5] = convert_float_rtz(out[0]);\n"
+             "}",
+             sizeof(in), in, 1, 1);
+   const cl_int expected[] = {INT32_MAX, -3, 0, 255, -2, INT32_MAX - 127};
+   for (unsigned i = 0; i < TF_COUNT(expected); i++)
+      TF_CHECK_EQ(out[i], expected[i]);
+}
