@@ -116,3 +116,37 @@ TF_TEST(doubles_round_to_half_once)
    TF_CHECK_EQ(to_half(1e300, nir_rounding_mode_rd), 0x7bff);
    TF_CHECK_EQ(to_half(-1e300, nir_rounding_mode_rd), 0xfc00);
 }
+
+TF_TEST(questions_become_constants)
+{
+   nir_builder *b = tf_new_kernel();
+   tf_nir_edit_options(b->shader)->lower_ffma64 = true;
+   nir_def *sizes[] = {nir_imm_int(b, 32), nir_imm_int(b, 64)};
+   nir_src *answers[] = {
+      tf_keep(b, tf_call_stub(b, TF_STUB_QUESTION "fuses", glsl_int_type(), &sizes[0], 1)),
+      tf_keep(b, tf_call_stub(b, TF_STUB_QUESTION "fuses", glsl_int_type(), &sizes[1], 1)),
+      tf_keep(b,
+              tf_call_stub(b, TF_STUB_QUESTION "software_native_math", glsl_int_type(), sizes, 0)),
+   };
+   TF_CHECK(TF_RUN(b, tf_nir_answer_questions, true));
+   TF_CHECK(!TF_RUN(b, tf_nir_answer_questions, true));
+   tf_nir_optimize(b->shader);
+   TF_CHECK(tf_constant(answers[0]) && !tf_constant(answers[1]) && tf_constant(answers[2]));
+}
+
+TF_TEST(a_kept_branch_is_not_flattened)
+{
+   for (unsigned keeps = 0; keeps < 2; keeps++) {
+      nir_builder *b = tf_new_kernel();
+      nir_def *x = tf_unknown(b, 1, 32);
+      nir_push_if(b, nir_flt_imm(b, x, 1));
+      if (keeps)
+         tf_call_stub(b, TF_STUB_KEEP_BRANCH, glsl_int_type(), &x, 0);
+      nir_def *root = nir_fsqrt(b, x);
+      nir_pop_if(b, NULL);
+      tf_keep(b, nir_if_phi(b, root, x));
+      TF_CHECK_EQ(TF_RUN(b, tf_nir_answer_questions, false), keeps);
+      tf_nir_optimize(b->shader);
+      TF_CHECK_EQ(tf_count_alu(b->shader, nir_op_bcsel), !keeps);
+   }
+}

@@ -26,3 +26,6 @@
 /* Questions about the device. nir/answer_questions.c makes constants of them. */
 int target_fuses(int bit_size) __asm__("@question.fuses");
 int target_has_software_native_math(void) __asm__("@question.software_native_math");
+
+/* Keeps the branch that it is in from becoming selects, as a short one otherwise would. */
+int keep_branch(void) __asm__("@keep_branch");

@@ -1,6 +1,6 @@
 /* Answers what the built-in library asks about the device; builtins/builtin.h lists the questions.
  * Requires:  the library is linked.
- * Ensures:   each question is a constant.
+ * Ensures:   each question is a constant, and each branch that asks to be kept is never flattened.
  * Preserves: control flow. */
 #include "compiler/nir/builtins.h"
 #include "compiler/nir/tf_nir.h"
@@ -14,8 +14,19 @@ answer(nir_builder *b, const struct tf_stub_call *call, void *data)
    return nir_imm_int(b, *software_native_math);
 }
 
+static nir_def *
+keep_branch(nir_builder *b, const struct tf_stub_call *call, void *data)
+{
+   nir_cf_node *parent = nir_cursor_current_block(b->cursor)->cf_node.parent;
+   if (parent->type == nir_cf_node_if)
+      nir_cf_node_as_if(parent)->control = nir_selection_control_dont_flatten;
+   return nir_imm_int(b, 0);
+}
+
 bool
 tf_nir_answer_questions(nir_shader *nir, bool software_native_math)
 {
-   return tf_nir_expand_stubs(nir, TF_STUB_QUESTION, answer, &software_native_math);
+   bool progress = tf_nir_expand_stubs(nir, TF_STUB_QUESTION, answer, &software_native_math);
+   progress |= tf_nir_expand_stubs(nir, TF_STUB_KEEP_BRANCH, keep_branch, NULL);
+   return progress;
 }

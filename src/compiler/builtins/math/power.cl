@@ -64,6 +64,7 @@ tf_pow(real x, real y)
       return x * x;
    real result = tf_powr(fabs(x), y);
    if ((as_word(x) < 0) | isnan(result)) {
+      keep_branch();
       result = is_whole(y) & !is_whole(0.5 * y) ? flip_sign(result, x) : result;
       result = (x < 0) & (x > -INFINITY) & !is_whole(y) ? NAN : result;
       result = (y == 0) | (x == 1) | ((x == -1) & isinf(y)) ? 1 : result;

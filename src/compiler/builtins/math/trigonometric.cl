@@ -24,12 +24,27 @@ struct angle {
    real rest;
 };
 
-/* A word of that table, from any bit onward. */
+/* A word of that table. A float starts at one of only five, and selects are faster than a
+ * gather. */
 static uword
-digits_from(uint position)
+table_word(uint start, uint offset)
 {
-   uint index = position / PRECISION, shift = position % PRECISION;
-   return turns_per_radian[index] << shift | turns_per_radian[index + 1] >> 1 >> ~shift;
+#if PRECISION == 32
+   uword early = start == 0 ? turns_per_radian[offset] : turns_per_radian[offset + 1];
+   uword late = start == 2 ? turns_per_radian[offset + 2] : turns_per_radian[offset + 3];
+   uword either = start < 2 ? early : late;
+   return start < 4 ? either : turns_per_radian[offset + 4];
+#else
+   return turns_per_radian[start + offset];
+#endif
+}
+
+/* The word that lies offset words past the given bit. */
+static uword
+digits_from(uint position, uint offset)
+{
+   uint start = position / PRECISION;
+   return table_word(start, offset) << position | table_word(start, offset + 1) >> 1 >> ~position;
 }
 
 /* Payne and Hanek's method: x is an integer times a power of two, which selects the three words of
@@ -39,8 +54,8 @@ reduce_huge(real x, int step_bits, bool adds_quarter)
 {
    uword integer = (as_uword(x) & FRACTION_MASK) | (FRACTION_MASK + 1);
    uint position = (as_uword(x) >> FRACTION_BITS) - BIAS - FRACTION_BITS + PRECISION;
-   uword first = digits_from(position), second = digits_from(position + PRECISION);
-   uword carried = mul_hi(integer, digits_from(position + 2 * PRECISION));
+   uword first = digits_from(position, 0), second = digits_from(position, 1);
+   uword carried = mul_hi(integer, digits_from(position, 2));
    uword low = integer * second + carried;
    uword high = integer * first + mul_hi(integer, second) + (low < carried);
    high += adds_quarter ? SIGN_BIT / 2 : 0;
