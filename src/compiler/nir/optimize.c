@@ -23,6 +23,8 @@ tidy_round(nir_shader *nir, struct set *skip)
 {
    bool progress = false;
    RUN(nir_opt_copy_prop);
+   /* nir_opt_deref crashes on an unused load through a cast from a narrower type. */
+   RUN(nir_opt_dce);
    RUN_AGAIN(nir_opt_deref);
    if (has_private_variables(nir)) {
       RUN(nir_lower_vars_to_ssa);
