@@ -211,6 +211,7 @@ init_shapes(void *mem_ctx, struct tf_shapes *shapes)
    nir_function_impl *impl = shapes->impl;
    nir_metadata_require(impl, nir_metadata_block_index);
    nir_index_ssa_defs(impl);
+   shapes->def_count = impl->ssa_alloc;
    shapes->first = ralloc_array(mem_ctx, unsigned, impl->ssa_alloc);
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {

@@ -39,7 +39,7 @@ struct tf_shapes {
    nir_function_impl *impl;
    const struct tf_lanes *lanes;
    unsigned *first; /* By a def's index: the index of its first component. */
-   unsigned count;
+   unsigned def_count, count;
    struct tf_shape *of;
    struct tf_shape *parameters;
    /* By a block's index: how far work-items differ in the edge by which they enter it, and in

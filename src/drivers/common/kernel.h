@@ -1,0 +1,46 @@
+/* A kernel in one of our drivers: its NIR, and the variants that have been compiled from it.
+ *
+ * A launch first gets a variant for its shape. If that turns hot while some arguments keep their
+ * values, a variant with those values built in is compiled in the background and takes over. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "compile_server/protocol.h"
+#include "drivers/common/variant_key.h"
+#include "gallium_glue/driver.h"
+
+/* Leaves only the operations that the translator knows. */
+extern const nir_shader_compiler_options tf_driver_nir_options;
+
+struct tf_code_loader {
+   enum tf_request request;
+   /* Makes the driver's code runnable; NULL on failure. May run on any thread. */
+   void *(*load)(struct pipe_screen *screen, const void *code, size_t size);
+   void (*unload)(struct pipe_screen *screen, void *loaded);
+};
+
+struct tf_driver_kernel;
+
+struct tf_driver_variant {
+   void *loaded;
+   /* For the driver's own estimates. */
+   _Atomic float ns_per_group;
+};
+
+struct tf_driver_kernel *tf_driver_kernel_create(struct pipe_screen *screen, const struct tf_code_loader *loader,
+                                                 const struct tf_kernel_source *source);
+void tf_driver_kernel_destroy(struct tf_driver_kernel *kernel);
+const struct tf_kernel_ir *tf_driver_kernel_ir(const struct tf_driver_kernel *kernel);
+
+struct tf_variant_query {
+   const struct tf_launch_hints *hints;
+   const void *inputs;
+   const void *driver_key; /* Whatever else the code depends on, with its padding zeroed. */
+   size_t driver_key_size; /* The same for all launches of a kernel. */
+};
+
+/* Compiles if need be. On failure it returns NULL, with a log from malloc, or none if memory ran
+ * out. The variant stays loaded until it is released, with the time for which it ran. */
+struct tf_driver_variant *tf_driver_variant_acquire(struct tf_driver_kernel *kernel, const struct tf_variant_query *query, char **log);
+void tf_driver_variant_release(struct tf_driver_variant *variant, uint64_t run_ns);

@@ -1,0 +1,42 @@
+/* What the driver in the library and its compiler in the server agree on. */
+#pragma once
+
+#include <stdint.h>
+
+enum tf_cpu_isa {
+   TF_CPU_BASELINE, /* What every processor of the architecture has. */
+   TF_CPU_AVX2,
+   TF_CPU_AVX512,
+   TF_CPU_AVX512_VBMI,
+};
+
+static inline unsigned
+tf_cpu_vector_width(enum tf_cpu_isa isa)
+{
+   return isa >= TF_CPU_AVX512 ? 16 : isa == TF_CPU_AVX2 ? 8 : 4;
+}
+
+#define TF_CPU_LOCAL_MEMORY 65536
+#define TF_CPU_MAX_GROUP_SIZE 1024
+/* So much can be read and written back on either side of local and private memory. */
+#define TF_CPU_MARGIN 16384
+
+struct tf_cpu_key {
+   uint8_t isa;
+   uint8_t overhangs[2]; /* The last groups along x and y reach past tf_cpu_launch.size. */
+   uint8_t streams;      /* The buffers are too large for the cache. */
+};
+
+struct tf_cpu_launch {
+   uint32_t size[2];
+};
+
+/* Runs the groups from x_begin to x_end of one row. The memories are the thread's own. */
+typedef void tf_cpu_entry(const void *inputs, const struct tf_cpu_launch *launch, void *local_memory,
+                          void *private_memory, void *saved_values, uint32_t x_begin, uint32_t x_end, uint32_t y, uint32_t z);
+
+/* Followed by machine code, which runs at any page-aligned address and calls nothing outside. */
+struct tf_cpu_code_header {
+   uint64_t entry;                    /* Its offset. */
+   uint64_t private_size, saved_size; /* For a group. */
+};

@@ -1,0 +1,54 @@
+/* The `cpu` back end of the translator. */
+#pragma once
+
+#include "drivers/common/compiler/translator.h"
+#include "drivers/common/compiler/variant.h"
+#include "drivers/cpu/abi.h"
+
+enum tf_cpu_context {
+   TF_CPU_INPUTS,
+   TF_CPU_LAUNCH,
+   TF_CPU_LOCAL,
+   TF_CPU_PRIVATE,
+   TF_CPU_GROUP_ID, /* Three of them. */
+   TF_CPU_CONTEXT_COUNT = TF_CPU_GROUP_ID + 3,
+};
+
+struct tf_cpu_translator {
+   struct tf_translator base;
+   const struct tf_cpu_key *key;
+   const nir_shader *nir;
+   size_t private_stride; /* From one chunk's private memory to the next's. */
+   bool has_streamed;
+};
+
+static inline struct tf_cpu_translator *
+tf_cpu(struct tf_translator *t)
+{
+   return (struct tf_cpu_translator *)t;
+}
+
+/* NIR passes. */
+
+/* Keeps what the processor only estimates from being folded, exactly, in some variants alone. */
+bool tf_cpu_hide_estimates(nir_shader *nir);
+bool tf_cpu_join_accesses(nir_shader *nir, const struct tf_lanes *lanes);
+bool tf_cpu_split_private(nir_shader *nir);
+bool tf_cpu_interleave_private(nir_shader *nir, unsigned lane_count);
+struct tf_lanes tf_cpu_choose_lanes(nir_shader *nir, enum tf_cpu_isa isa);
+
+/* Translation. */
+
+extern const struct tf_backend tf_cpu_backend;
+
+/* Emits the tf_cpu_entry, under this name. */
+#define TF_CPU_ENTRY_NAME "kernel"
+bool tf_cpu_emit_entry(struct tf_cpu_translator *cpu, struct tf_shapes *shapes);
+
+LLVMValueRef tf_cpu_compute(struct tf_translator *t, nir_alu_instr *alu, LLVMValueRef *operands);
+void tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr);
+void tf_cpu_emit_store(struct tf_translator *t, nir_intrinsic_instr *intr);
+void tf_cpu_emit_atomic(struct tf_translator *t, nir_intrinsic_instr *intr);
+
+/* Appends the header, completed, and the code of an object file. Takes over the object. */
+bool tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct blob *reply, char **log);

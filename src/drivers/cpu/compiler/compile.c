@@ -1,0 +1,84 @@
+/* A request for a variant becomes machine code. */
+#include "compile_server/protocol.h"
+#include "drivers/common/compiler/machine.h"
+#include "drivers/cpu/compiler/backend.h"
+
+/* NIR has done the rest. What remains is to clean up after the translator, and the scalar work. */
+static const char passes[] =
+   "function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+   "loop-mssa(loop-rotate,licm),early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,adce)";
+
+static const struct {
+   const char *processor, *features;
+} processors[] = {
+   [TF_CPU_BASELINE] = {"generic", ""},
+   [TF_CPU_AVX2] = {"x86-64-v3", "+fast-gather"},
+   [TF_CPU_AVX512] = {"x86-64-v4", ""},
+   [TF_CPU_AVX512_VBMI] = {"x86-64-v4", "+avx512vbmi,+avx512vbmi2,+avx512vpopcntdq"},
+};
+
+static struct tf_lanes
+prepare(struct tf_variant_request *request, const struct tf_cpu_key *key, struct blob *reply)
+{
+   nir_shader *nir = request->nir;
+   /* Keeping denormals is allowed under any option, and folded constants must agree. */
+   nir->info.float_controls_execution_mode &= ~FLOAT_CONTROLS_DENORM_FLUSH_TO_ZERO_FP32;
+   NIR_PASS(_, nir, tf_cpu_hide_estimates);
+   if (key->isa == TF_CPU_BASELINE)
+      NIR_PASS(_, nir, nir_lower_fp16_casts, nir_lower_fp16_all);
+   NIR_PASS(_, nir, tf_cpu_split_private);
+   NIR_PASS(_, nir, nir_lower_int64);
+   tf_variant_specialize(request, reply);
+   NIR_PASS(_, nir, nir_lower_wrmasks);
+   tf_nir_prepare_translation(nir);
+
+   struct tf_lanes lanes = tf_cpu_choose_lanes(nir, key->isa);
+   NIR_PASS(_, nir, tf_cpu_join_accesses, &lanes);
+   NIR_PASS(_, nir, tf_cpu_interleave_private, tf_lane_count(&lanes));
+   tf_nir_dump(nir, "for the processor");
+   return lanes;
+}
+
+static bool
+compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
+{
+   struct tf_variant_request request;
+   tf_variant_read(mem_ctx, blob, &request);
+   const struct tf_cpu_key *key = request.driver_key;
+   struct tf_lanes lanes = prepare(&request, key, reply);
+
+   size_t private_size = align64(request.nir->scratch_size, 4) * tf_lane_count(&lanes);
+   struct tf_cpu_translator cpu = {
+      .base = {&tf_cpu_backend, &lanes, .log = log},
+      .key = key,
+      .nir = request.nir,
+      /* Without a barrier, each chunk has finished before the next starts. */
+      .private_stride = request.nir->info.uses_control_barrier ? align64(private_size, 64) : 0,
+   };
+   char *triple = LLVMGetDefaultTargetTriple();
+   const struct tf_machine_description description = {triple, processors[key->isa].processor, processors[key->isa].features, passes, LLVMObjectFile};
+   LLVMTargetMachineRef machine = tf_machine_begin(&cpu.base, &description);
+   LLVMMemoryBufferRef object = NULL;
+   if (machine && tf_cpu_emit_entry(&cpu, tf_shapes_analyze(mem_ctx, request.nir, &lanes)))
+      object = tf_machine_generate(&cpu.base, machine, &description);
+   if (machine)
+      tf_machine_end(&cpu.base, machine);
+   LLVMDisposeMessage(triple);
+
+   struct tf_cpu_code_header header = {
+      .private_size = private_size + cpu.private_stride * (tf_chunk_count(&lanes) - 1),
+      .saved_size = cpu.base.saved_size,
+   };
+   return object && tf_cpu_link(object, header, reply, log);
+}
+
+bool
+tf_serve_compile_cpu(void *mem_ctx, struct blob_reader *request, struct blob *reply, char **log)
+{
+   LLVMInitializeNativeTarget();
+   LLVMInitializeNativeAsmPrinter();
+   glsl_type_singleton_init_or_ref();
+   bool compiled = compile(mem_ctx, request, reply, log);
+   glsl_type_singleton_decref();
+   return compiled;
+}

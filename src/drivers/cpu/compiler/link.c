@@ -1,0 +1,100 @@
+/* Turns an object file into one block of code and constants, with LLVM's own linker. The code is
+ * position-independent and refers only to itself, so a copy of the block runs anywhere. */
+#include <llvm-c/LLJIT.h>
+#include <llvm-c/Object.h>
+#include <llvm-c/OrcEE.h>
+
+#include "drivers/cpu/compiler/backend.h"
+
+#define PAGE 4096
+
+struct block {
+   uint8_t *start;
+   size_t used, capacity;
+};
+
+static uint8_t *
+allocate_code(void *data, uintptr_t size, unsigned alignment, unsigned id, const char *name)
+{
+   struct block *block = data;
+   size_t offset = align64(block->used, MAX2(alignment, 64));
+   block->used = offset + size;
+   return block->used <= block->capacity ? block->start + offset : NULL;
+}
+
+static uint8_t *
+allocate_data(void *data, uintptr_t size, unsigned alignment, unsigned id, const char *name, LLVMBool is_read_only)
+{
+   return allocate_code(data, size, alignment, id, name);
+}
+
+static void *
+same_block(void *block)
+{
+   return block;
+}
+
+static void
+ignore(void *block)
+{
+}
+
+static LLVMBool
+finalize(void *block, char **message)
+{
+   return false;
+}
+
+static LLVMOrcObjectLayerRef
+create_layer(void *block, LLVMOrcExecutionSessionRef session, const char *triple)
+{
+   return LLVMOrcCreateRTDyldObjectLinkingLayerWithMCJITMemoryManagerLikeCallbacks(session, block, same_block, ignore, allocate_code, allocate_data, finalize, ignore);
+}
+
+/* Anything outside would be bound to its address in this process. */
+static bool
+is_self_contained(LLVMMemoryBufferRef object, char **log)
+{
+   char *message;
+   LLVMBinaryRef binary = LLVMCreateBinary(object, NULL, &message);
+   LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(binary);
+   LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
+   bool contained = true;
+   for (; !LLVMObjectFileIsSymbolIteratorAtEnd(binary, symbol); LLVMMoveToNextSymbol(symbol)) {
+      LLVMMoveToContainingSection(section, symbol);
+      if (LLVMObjectFileIsSectionIteratorAtEnd(binary, section) && strcmp(LLVMGetSymbolName(symbol), TF_CPU_ENTRY_NAME) != 0) {
+         ralloc_asprintf_append(log, "error: the machine code needs '%s'\n", LLVMGetSymbolName(symbol));
+         contained = false;
+      }
+   }
+   LLVMDisposeSectionIterator(section);
+   LLVMDisposeSymbolIterator(symbol);
+   LLVMDisposeBinary(binary);
+   return contained;
+}
+
+bool
+tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct blob *reply, char **log)
+{
+   if (!is_self_contained(object, log)) {
+      LLVMDisposeMemoryBuffer(object);
+      return false;
+   }
+   /* The linker leaves room for a stub beside each relocation. */
+   struct block block = {.capacity = align64(2 * LLVMGetBufferSize(object) + PAGE, PAGE)};
+   block.start = memset(aligned_alloc(PAGE, block.capacity), 0, block.capacity);
+   LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
+   LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_layer, &block);
+   LLVMOrcLLJITRef jit;
+   LLVMCantFail(LLVMOrcCreateLLJIT(&jit, builder));
+   LLVMOrcExecutorAddress entry;
+   LLVMCantFail(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object));
+   LLVMCantFail(LLVMOrcLLJITLookup(jit, &entry, TF_CPU_ENTRY_NAME));
+
+   header.entry = entry - (uintptr_t)block.start;
+   blob_write_bytes(reply, &header, sizeof(header));
+   blob_write_bytes(reply, block.start, block.used);
+   LLVMCantFail(LLVMOrcDisposeLLJIT(jit));
+   free(block.start);
+   return true;
+}

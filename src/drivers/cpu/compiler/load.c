@@ -1,0 +1,260 @@
+/* Loads, by the cheapest way that the lanes' addresses allow: one scalar, a block of memory that is
+ * then shuffled, a row from each lane, or a gather. What is not known now is tested at run time. */
+#include "drivers/cpu/compiler/access.h"
+
+/* Each way leaves a piece's components in these variables. */
+struct load {
+   struct tf_access access;
+   unsigned piece;
+   LLVMValueRef results[NIR_MAX_VEC_COMPONENTS];
+};
+
+static void
+set_result(const struct load *load, unsigned component, LLVMValueRef vector)
+{
+   LLVMBuildStore(load->access.t->builder, vector, load->results[component]);
+}
+
+/* Splits evens from odds until each component stands alone. For a power-of-two stride that takes
+ * far fewer shuffles than picking each component out of the whole. */
+static void
+unzip(const struct load *load, LLVMValueRef block, unsigned stride, unsigned component, unsigned step)
+{
+   const struct tf_access *access = &load->access;
+   if (component >= access->components)
+      return;
+   if (stride == 1) {
+      set_result(load, component, block);
+      return;
+   }
+   for (unsigned i = 0; i < 2; i++)
+      unzip(load, tf_slice(access->t, block, i, 2, access->width * stride / 2), stride / 2, component + i * step, 2 * step);
+}
+
+static void
+distribute(const struct load *load, const struct tf_span *span, LLVMValueRef block)
+{
+   const struct tf_access *access = &load->access;
+   if (util_is_power_of_two_nonzero(span->stride) && !span->has_repeats) {
+      unzip(load, block, span->stride, 0, 1);
+      return;
+   }
+   for (unsigned c = 0; c < access->components; c++) {
+      int64_t indices[TF_MAX_WIDTH];
+      for (unsigned lane = 0; lane < access->width; lane++)
+         indices[lane] = span->places[lane] + c;
+      set_result(load, c, tf_shuffle(access->t, block, NULL, indices, access->width));
+   }
+}
+
+/* The mask, if any, is the span's. */
+static void
+load_span(const struct load *load, const struct tf_span *span, LLVMValueRef mask)
+{
+   const struct tf_access *access = &load->access;
+   struct tf_translator *t = access->t;
+   LLVMTypeRef type = LLVMVectorType(access->element, span->length);
+   LLVMValueRef block;
+   if (mask) {
+      block = tf_intrinsic(t, "llvm.masked.load", (LLVMTypeRef[]){type, LLVMTypeOf(span->start)}, 2,
+                           (LLVMValueRef[]){span->start, tf_access_alignment(access), mask, LLVMConstNull(type)}, 4);
+   } else {
+      block = tf_access_finish(access, LLVMBuildLoad2(t->builder, type, span->start, ""));
+   }
+   distribute(load, span, block);
+}
+
+/* Needs all lanes active. */
+static void
+load_rows(const struct load *load)
+{
+   const struct tf_access *access = &load->access;
+   struct tf_translator *t = access->t;
+   unsigned stride = util_next_power_of_two(access->components);
+   LLVMValueRef rows[TF_MAX_WIDTH], memory = NULL;
+   LLVMValueRef column = LLVMGetPoison(LLVMVectorType(access->element, access->width));
+   for (unsigned lane = 0; lane < access->width; lane++) {
+      LLVMValueRef pointer = tf_access_lane_pointer(access, load->piece, lane, &memory);
+      LLVMTypeRef type = stride > 1 ? LLVMVectorType(access->element, access->components) : access->element;
+      LLVMValueRef row = tf_access_finish(access, LLVMBuildLoad2(t->builder, type, pointer, ""));
+      if (stride > 1)
+         rows[lane] = tf_slice(t, row, 0, 1, stride);
+      else
+         column = LLVMBuildInsertElement(t->builder, column, row, tf_int(t, 32, lane), "");
+   }
+   unzip(load, stride > 1 ? tf_concatenate(t, rows, access->width) : column, stride, 0, 1);
+}
+
+static LLVMValueRef
+gather_elements(const struct load *load, LLVMTypeRef element, LLVMValueRef pointers)
+{
+   const struct tf_access *access = &load->access;
+   LLVMTypeRef type = LLVMVectorType(element, access->width);
+   LLVMValueRef arguments[] = {pointers, tf_access_alignment(access), tf_access_mask(access, load->piece), LLVMConstNull(type)};
+   return tf_intrinsic(access->t, "llvm.masked.gather", (LLVMTypeRef[]){type, LLVMTypeOf(pointers)}, 2, arguments, 4);
+}
+
+/* Processors gather only words. The aligned word around a byte lies in the same page. */
+static LLVMValueRef
+gather_small(const struct load *load, unsigned component)
+{
+   const struct tf_access *access = &load->access;
+   struct tf_translator *t = access->t;
+   LLVMBuilderRef b = t->builder;
+   int64_t bytes = (int64_t)component * access->size;
+   LLVMValueRef offsets = tf_as_int(t, tf_vector(t, access->offset, load->piece));
+   LLVMValueRef origin = tf_access_pointer(access, load->piece, tf_int(t, tf_bit_size(offsets), 0), bytes);
+   origin = LLVMBuildPtrToInt(b, origin, tf_type_like(origin, LLVMGetElementType(LLVMTypeOf(offsets))), "");
+   LLVMValueRef address = LLVMBuildAdd(b, offsets, tf_is_vector(origin) ? origin : tf_splat(t, origin, access->width), "");
+   LLVMValueRef within = LLVMBuildAnd(b, address, tf_int_like(address, 3), "");
+   LLVMValueRef pointers = tf_access_pointer(access, load->piece, LLVMBuildSub(b, offsets, within, ""), bytes);
+   LLVMValueRef words = gather_elements(load, tf_int_type(t, 32), pointers);
+   LLVMValueRef shift = LLVMBuildShl(b, tf_resize(t, within, 32, false), tf_int_like(words, 3), "");
+   return tf_resize(t, LLVMBuildLShr(b, words, shift, ""), access->size * 8, false);
+}
+
+static void
+gather(const struct load *load)
+{
+   const struct tf_access *access = &load->access;
+   bool is_small = access->size < 4 && nir_intrinsic_align(access->intr) >= access->size;
+   for (unsigned c = 0; c < access->components; c++)
+      set_result(load, c, is_small ? gather_small(load, c) : gather_elements(load, access->element, tf_access_pointers(access, load->piece, c)));
+}
+
+static void
+load_scattered(const struct load *load)
+{
+   const struct tf_access *access = &load->access;
+   struct tf_translator *t = access->t;
+   bool prefers_rows = access->components > 1 || tf_cpu(t)->key->isa < TF_CPU_AVX512 || !getenv("TF_GATHER"); //TUNE
+   if (!prefers_rows) {
+      gather(load);
+   } else if (!t->mask.count) {
+      load_rows(load);
+   } else {
+      struct tf_fork fork = tf_fork(t, tf_all(t, tf_single(t->mask.parts[load->piece])));
+      load_rows(load);
+      tf_fork_otherwise(t, fork);
+      gather(load);
+      tf_fork_end(t, fork);
+   }
+}
+
+static void
+load_known_span(const struct load *load, const struct tf_span *span, bool is_within_margin)
+{
+   const struct tf_access *access = &load->access;
+   struct tf_translator *t = access->t;
+   if (!t->mask.count || is_within_margin) {
+      load_span(load, span, NULL);
+      return;
+   }
+   LLVMValueRef lanes = t->mask.parts[load->piece];
+   if (span->stride == 1 && access->components == 1 && (tf_cpu(t)->key->isa >= TF_CPU_AVX512 || (tf_cpu(t)->key->isa == TF_CPU_AVX2 && access->size >= 4))) {
+      load_span(load, span, lanes);
+      return;
+   }
+   struct tf_fork fork = tf_fork(t, tf_all(t, tf_single(lanes)));
+   load_span(load, span, NULL);
+   tf_fork_otherwise(t, fork);
+   if (span->has_repeats || tf_cpu(t)->key->isa < TF_CPU_AVX512)
+      gather(load);
+   else
+      load_span(load, span, tf_span_mask(access, span, lanes));
+   tf_fork_end(t, fork);
+}
+
+/* Words that lie within two vectors from the first lane's are picked out of those. */
+static void
+load_from_window(const struct load *load)
+{
+   const struct tf_access *access = &load->access;
+   struct tf_translator *t = access->t;
+   LLVMBuilderRef b = t->builder;
+   const unsigned window = 2 * TF_MAX_WIDTH * 4, page = 4096;
+   LLVMValueRef offsets = LLVMBuildFreeze(b, tf_as_int(t, tf_vector(t, access->offset, load->piece)), "");
+   LLVMValueRef first = LLVMBuildExtractElement(b, offsets, tf_int(t, 32, 0), "");
+   LLVMValueRef places = LLVMBuildSub(b, offsets, tf_splat(t, first, access->width), "");
+   LLVMValueRef inside = LLVMBuildIsNull(b, LLVMBuildAnd(b, places, tf_int_like(places, ~(uint64_t)(window - 4)), ""), "");
+   LLVMValueRef start = tf_access_pointer(access, load->piece, first, 0);
+   /* The window may reach past the buffer, but not past the page. */
+   LLVMValueRef in_page = LLVMBuildAnd(b, LLVMBuildPtrToInt(b, start, tf_int_type(t, 32), ""), tf_int(t, 32, page - 1), "");
+   LLVMValueRef is_safe = LLVMBuildICmp(b, LLVMIntULE, in_page, tf_int(t, 32, access->own_memory ? page : page - window), "");
+   inside = LLVMBuildAnd(b, inside, tf_access_mask(access, load->piece), "");
+
+   struct tf_fork fork = tf_fork(t, LLVMBuildAnd(b, tf_all(t, tf_single(inside)), is_safe, ""));
+   LLVMValueRef block = tf_access_finish(access, LLVMBuildLoad2(b, LLVMVectorType(access->element, 2 * TF_MAX_WIDTH), start, ""));
+   LLVMValueRef indices = tf_resize(t, LLVMBuildLShr(b, places, tf_int_like(places, 2), ""), 32, false);
+   LLVMValueRef arguments[] = {tf_slice(t, block, 0, 1, TF_MAX_WIDTH), indices, tf_slice(t, block, TF_MAX_WIDTH, 1, TF_MAX_WIDTH)};
+   set_result(load, 0, tf_intrinsic(t, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3));
+   tf_fork_otherwise(t, fork);
+   gather(load);
+   tf_fork_end(t, fork);
+}
+
+static void
+load_piece(const struct load *load, bool is_within_margin)
+{
+   const struct tf_access *access = &load->access;
+   struct tf_translator *t = access->t;
+   struct tf_span span;
+   if (tf_access_span(access, load->piece, &span)) {
+      load_known_span(load, &span, is_within_margin);
+   } else if (access->shape.level == TF_LANE && access->shape.is_regular) {
+      struct tf_fork fork = tf_fork(t, tf_access_test_packed(access, load->piece, &span));
+      load_known_span(load, &span, false);
+      tf_fork_otherwise(t, fork);
+      if (access->width == TF_MAX_WIDTH && access->size == 4 && access->components == 1)
+         load_from_window(load);
+      else
+         load_scattered(load);
+      tf_fork_end(t, fork);
+   } else {
+      load_scattered(load);
+   }
+}
+
+/* A piece without active lanes may have any address, so it reads the thread's own memory instead. */
+static void
+load_shared_by_piece(const struct tf_access *access, const struct tf_shape *result)
+{
+   struct tf_translator *t = access->t;
+   struct tf_value values[NIR_MAX_VEC_COMPONENTS];
+   for (unsigned piece = 0; piece < tf_part_count(t, result); piece++) {
+      LLVMValueRef pointer = tf_access_lane_pointer(access, piece, 0, NULL);
+      if (t->mask.count && result->level == TF_PIECE && !tf_access_is_within_margin(access))
+         pointer = LLVMBuildSelect(t->builder, tf_any(t, tf_single(t->mask.parts[piece])), pointer, t->context[TF_CPU_LOCAL], "");
+      for (unsigned c = 0; c < access->components; c++) {
+         LLVMValueRef field = tf_offset_pointer(t, pointer, tf_int(t, 64, (uint64_t)c * access->size));
+         values[c].parts[piece] = tf_access_finish(access, LLVMBuildLoad2(t->builder, access->element, field, ""));
+         values[c].count = piece + 1;
+      }
+   }
+   for (unsigned c = 0; c < access->components; c++)
+      tf_define(t, nir_get_scalar(&access->intr->def, c), values[c]);
+}
+
+void
+tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr)
+{
+   struct load load = {tf_access_of(t, intr, &intr->def)};
+   const struct tf_access *access = &load.access;
+   const struct tf_shape *result = tf_shape_of(t->shapes, nir_get_scalar(&intr->def, 0));
+   if (result->level != TF_LANE) {
+      load_shared_by_piece(access, result);
+      return;
+   }
+   struct tf_value values[NIR_MAX_VEC_COMPONENTS];
+   for (load.piece = 0; load.piece < t->lanes->pieces; load.piece++) {
+      for (unsigned c = 0; c < access->components; c++)
+         load.results[c] = tf_variable(t, LLVMVectorType(access->element, access->width));
+      load_piece(&load, tf_access_is_within_margin(access));
+      for (unsigned c = 0; c < access->components; c++) {
+         values[c].parts[load.piece] = tf_read_variable(t, load.results[c]);
+         values[c].count = load.piece + 1;
+      }
+   }
+   for (unsigned c = 0; c < access->components; c++)
+      tf_define(t, nir_get_scalar(&intr->def, c), values[c]);
+}

@@ -1,0 +1,38 @@
+/* The `cpu` driver: kernels run on the host's threads, with work-items in SIMD lanes. */
+#pragma once
+
+#include "drivers/common/kernel.h"
+#include "drivers/cpu/abi.h"
+
+struct tf_cpu_screen {
+   struct pipe_screen base;
+   enum tf_cpu_isa isa;
+   char name[64];
+};
+
+struct tf_cpu_context_state {
+   struct pipe_context base;
+   struct tf_driver_kernel *kernel;
+   const void *inputs; /* The caller's, until launch_grid returns. */
+   const struct tf_launch_hints *hints;
+   bool has_failed;
+   char *log;
+};
+
+struct pipe_context *tf_cpu_context_create(struct pipe_screen *screen, void *priv, unsigned flags);
+void tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *grid);
+
+/* Machine code, mapped for execution. */
+struct tf_cpu_code {
+   struct tf_cpu_code_header header;
+   tf_cpu_entry *entry;
+   void *mapping;
+   size_t size;
+};
+extern const struct tf_code_loader tf_cpu_loader;
+
+/* The calling thread's memory for running groups. */
+struct tf_cpu_workspace {
+   void *local_memory, *private_memory, *saved_values;
+};
+bool tf_cpu_workspace_get(const struct tf_cpu_code_header *needs, struct tf_cpu_workspace *workspace);
