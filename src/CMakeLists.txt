@@ -2,6 +2,7 @@ add_link_options(LINKER:--exclude-libs,ALL)
 add_subdirectory(util)
 add_subdirectory(compile_server)
 add_subdirectory(compiler)
+add_subdirectory(drivers)
 add_subdirectory(gallium_glue)
 
 file(GLOB library_sources CONFIGURE_DEPENDS api/*.c core/*.c)

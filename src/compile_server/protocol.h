@@ -11,6 +11,7 @@ enum tf_request {
    TF_REQUEST_LINK,
    TF_REQUEST_LOWER_KERNEL,
    TF_REQUEST_SPECIALIZE_KERNEL,
+   TF_REQUEST_COMPILE_CPU,
    TF_REQUEST_COUNT,
 };
 
@@ -24,3 +25,4 @@ tf_request_handler tf_serve_compile_il;
 tf_request_handler tf_serve_link;
 tf_request_handler tf_serve_lower_kernel;
 tf_request_handler tf_serve_specialize_kernel;
+tf_request_handler tf_serve_compile_cpu;

@@ -23,6 +23,7 @@ static tf_request_handler *const handlers[TF_REQUEST_COUNT] = {
    [TF_REQUEST_LINK] = tf_serve_link,
    [TF_REQUEST_LOWER_KERNEL] = tf_serve_lower_kernel,
    [TF_REQUEST_SPECIALIZE_KERNEL] = tf_serve_specialize_kernel,
+   [TF_REQUEST_COMPILE_CPU] = tf_serve_compile_cpu,
 };
 
 static const char *library_build_id;

@@ -60,7 +60,8 @@ struct tf_kernel_ir {
    size_t constant_data_size;
    uint32_t local_size;   /* Bytes of local variables. Local arguments are placed after them. */
    uint32_t private_size; /* Bytes for each work-item. */
-   bool has_barrier;
+   bool has_barrier, has_loop;
+   bool sees_groups; /* Whether it could tell if the range were cut into other groups. */
 
    const struct tf_printf_formats *printf_formats; /* NULL if it never prints. */
 };

@@ -67,6 +67,8 @@ tf_kernel_ir_write(struct blob *blob, const struct tf_kernel_ir *ir)
    blob_write_uint32(blob, ir->local_size);
    blob_write_uint32(blob, ir->private_size);
    blob_write_uint32(blob, ir->has_barrier);
+   blob_write_uint32(blob, ir->has_loop);
+   blob_write_uint32(blob, ir->sees_groups);
    blob_write_uint32(blob, ir->printf_formats != NULL);
    if (ir->printf_formats)
       write_array(blob, ir->printf_formats->strings, ir->printf_formats->size, 1);
@@ -97,6 +99,8 @@ tf_kernel_ir_read(void *mem_ctx, const void *data, size_t size)
    ir->local_size = blob_read_uint32(&blob);
    ir->private_size = blob_read_uint32(&blob);
    ir->has_barrier = blob_read_uint32(&blob);
+   ir->has_loop = blob_read_uint32(&blob);
+   ir->sees_groups = blob_read_uint32(&blob);
    if (blob_read_uint32(&blob)) {
       storage->formats.strings = read_bytes(&blob, &storage->formats.size);
       ir->printf_formats = &storage->formats;

@@ -107,6 +107,8 @@ static struct tf_variant *
 find_variant(struct tf_code *code, const struct tf_launch_facts *facts)
 {
    unsigned count = code->variant_count;
+   if (code->device->screen->extras->create_kernel)
+      return count ? code->variants : NULL;
    for (unsigned i = 0; i < count; i++) {
       if (i == TF_MAX_SIZED_VARIANTS ||
           memcmp(&code->variants[i].facts, facts, sizeof(*facts)) == 0)
@@ -119,17 +121,23 @@ static cl_int
 add_variant(const struct tf_function *function, struct tf_code *code,
             const struct tf_launch_facts *facts, char **log)
 {
+   struct tf_screen *screen = code->device->screen;
    struct tf_variant *variant = &code->variants[code->variant_count];
-   if (code->variant_count < TF_MAX_SIZED_VARIANTS)
-      variant->facts = *facts;
-   size_t size;
-   void *nir =
-      tf_kernel_ir_specialize(&code->device->target, code->ir, &variant->facts, &size, log);
-   if (!nir)
-      return compiler_error(function, *log);
    struct pipe_compute_state_object_info info;
-   variant->shader = tf_pipe_load_shader(code->device->screen->shared, nir, size, &info);
-   ralloc_free(nir);
+   if (screen->extras->create_kernel) {
+      const struct tf_kernel_source source = {&code->device->target, code->ir, function->signature};
+      variant->shader = tf_pipe_create_kernel(screen->shared, &source, &info);
+   } else {
+      if (code->variant_count < TF_MAX_SIZED_VARIANTS)
+         variant->facts = *facts;
+      size_t size;
+      void *nir =
+         tf_kernel_ir_specialize(&code->device->target, code->ir, &variant->facts, &size, log);
+      if (!nir)
+         return compiler_error(function, *log);
+      variant->shader = tf_pipe_load_shader(screen->shared, nir, size, &info);
+      ralloc_free(nir);
+   }
    if (!variant->shader)
       return tf_error(CL_OUT_OF_RESOURCES, "the driver refuses %s", function->signature->name);
    variant->max_group_size = info.max_threads;

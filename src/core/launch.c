@@ -3,6 +3,7 @@
 #include "core/launch.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "core/group_size.h"
 #include "core/print.h"
@@ -41,6 +42,25 @@ view_of(const struct use *use, struct tf_memory memory)
                            use->image_access};
 }
 
+/* Where an object lies in a copy: at an address on the host, or at an offset in a resource. */
+struct extent {
+   const struct pipe_resource *resource;
+   uintptr_t begin, end;
+};
+
+static void
+describe_memory(struct tf_launch_hints *hints, const struct extent *extents, unsigned count)
+{
+   hints->has_distinct_buffers = true;
+   for (const struct extent *a = extents; a < extents + count; a++) {
+      hints->largest_buffer = MAX2(hints->largest_buffer, a->end - a->begin);
+      hints->total_bytes += a->end - a->begin;
+      for (const struct extent *b = extents; b < a; b++)
+         hints->has_distinct_buffers &=
+            a->resource != b->resource || a->end <= b->begin || b->end <= a->begin;
+   }
+}
+
 static cl_int
 run(struct launch *launch, struct tf_queue *queue, struct tf_memory print_buffer)
 {
@@ -49,11 +69,14 @@ run(struct launch *launch, struct tf_queue *queue, struct tf_memory print_buffer
    unsigned view_count = ir->texture_count + ir->image_count;
    struct tf_view views[view_count + 1];
    struct tf_binding bindings[ir->input_count + 1];
+   struct extent extents[launch->use_count + 1];
    for (unsigned i = 0; i < launch->use_count; i++) {
       const struct use *use = &launch->uses[i];
       unsigned copy = tf_storage_copy_for(use->mem->storage, queue->device_index);
       TF_TRY(tf_mem_acquire(use->mem, queue, copy, use->access));
       struct tf_memory memory = use->mem->storage->copies[copy];
+      uintptr_t begin = (uintptr_t)memory.host + use->mem->offset;
+      extents[i] = (struct extent){memory.resource, begin, begin + use->mem->size};
       if (i < view_count)
          views[i] = view_of(use, memory);
       else
@@ -71,7 +94,13 @@ run(struct launch *launch, struct tf_queue *queue, struct tf_memory print_buffer
    grid->bindings = bindings;
    grid->textures = views;
    grid->images = views + ir->texture_count;
-   return tf_pipe_launch(queue->pipe, grid);
+   describe_memory(&grid->hints, extents, launch->use_count);
+   char *log = NULL;
+   cl_int err = tf_pipe_launch(queue->pipe, grid, &log);
+   if (log)
+      tf_context_report(queue->context, log);
+   free(log);
+   return err;
 }
 
 static cl_int
@@ -202,8 +231,10 @@ static bool
 is_quick(struct launch *launch, const struct tf_queue *queue)
 {
    const struct tf_grid *grid = &launch->grid;
-   launch->hash = hash_words(hash_words(1, grid->group_count, 3), (const uint64_t *)grid->inputs,
-                             grid->ir->input_size / 8);
+   launch->hash = hash_words(hash_words(1 + grid->group_size[0] + (grid->group_size[1] << 11) +
+                                           (grid->group_size[2] << 21),
+                                        grid->group_count, 3),
+                             (const uint64_t *)grid->inputs, grid->ir->input_size / 8);
    for (unsigned i = 0; i < launch->use_count; i++) {
       const struct tf_storage *storage = launch->uses[i].mem->storage;
       if (!tf_storage_is_at(storage, tf_storage_copy_for(storage, queue->device_index)))
@@ -213,20 +244,18 @@ is_quick(struct launch *launch, const struct tf_queue *queue)
           (launch->command.is_deferred || launch->variant->quick_launch == launch->hash);
 }
 
-static struct tf_launch_facts
-facts_of(const struct tf_device *device, const struct tf_ndrange *range,
-         const uint64_t group_count[3])
+static struct tf_launch_hints
+hints_for(const struct tf_device *device, const struct tf_ndrange *range,
+          const uint64_t group_count[3])
 {
-   struct tf_launch_facts facts = {
-      .from_origin = tf_grid_fits(device->screen, group_count),
-      .small_range = true,
-   };
+   bool is_whole = tf_grid_fits(device->screen, group_count);
+   struct tf_launch_facts facts = {.from_origin = is_whole, .small_range = true};
    for (unsigned i = 0; i < 3; i++) {
       facts.local_size[i] = range->group_size[i];
       facts.from_origin &= range->offset[i] == 0;
       facts.small_range &= range->offset[i] + range->size[i] <= INT32_MAX;
    }
-   return facts;
+   return (struct tf_launch_hints){facts, is_whole};
 }
 
 static cl_int
@@ -260,9 +289,9 @@ tf_enqueue_launch(const struct tf_enqueue *request, struct tf_kernel *kernel,
       grid.group_size[i] = range->group_size[i];
       grid.group_count[i] = range->size[i] / range->group_size[i];
    }
-   struct tf_launch_facts facts = facts_of(queue->device, range, grid.group_count);
+   grid.hints = hints_for(queue->device, range, grid.group_count);
    struct tf_variant *variant;
-   TF_TRY(tf_function_variant(kernel->function, code, &facts, &variant));
+   TF_TRY(tf_function_variant(kernel->function, code, &grid.hints.facts, &variant));
    TF_TRY(check_resources(kernel, code, range, variant));
    grid.shader = variant->shader;
 

@@ -1,5 +1,5 @@
 add_library(tf_gallium_glue STATIC launch.c memory.c pipe.c screen.c transfer.c views.c)
-target_link_libraries(tf_gallium_glue PUBLIC tf_util mesa_gallium)
+target_link_libraries(tf_gallium_glue PUBLIC tf_drivers mesa_gallium)
 
 add_library(trefoil-mesa MODULE mesa/background.c mesa/llvmpipe_pool.c mesa/module.c
   mesa/zink_spirv.c)

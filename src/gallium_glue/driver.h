@@ -5,11 +5,27 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "compiler/kernel_ir.h"
 #include "pipe/p_context.h"
 #include "pipe/p_screen.h"
 #include "pipe/p_state.h"
 
 struct tf_job;
+
+/* All of it outlives the kernel that is made from it. */
+struct tf_kernel_source {
+   const struct tf_target *target;
+   const struct tf_kernel_ir *ir;
+   const struct tf_signature *signature;
+};
+
+/* What is known of a launch, beyond what Gallium carries. */
+struct tf_launch_hints {
+   struct tf_launch_facts facts;
+   bool is_whole;             /* The grid is not one part of a larger range. */
+   bool has_distinct_buffers; /* No buffer or image overlaps another. */
+   uint64_t largest_buffer, total_bytes;
+};
 
 struct tf_screen_extras {
    /* Kernels run on the host: they take plain pointers, and launch_grid returns when they end. */
@@ -18,6 +34,8 @@ struct tf_screen_extras {
    bool context_per_queue;
    /* Views with tex2d_from_buf do not work, although the capabilities give their alignment. */
    bool lacks_2d_buffer_views;
+   bool keeps_denormals;   /* Of floats; and it rounds their quotients and roots correctly. */
+   bool lacks_native_math; /* It has no instructions for native_exp and its kin. */
    /* How much stack a thread needs to call the driver. */
    size_t stack_size;
 
@@ -25,6 +43,14 @@ struct tf_screen_extras {
    void *(*load_shader)(struct pipe_context *context, const void *nir, size_t size);
    /* Optional. Before the process ends, waits for what the driver's own threads are doing. */
    void (*finish_background_work)(void);
+
+   /* A driver that specialises kernels itself has these three. The first takes the place of
+    * create_compute_state; what it makes serves any launch. */
+   void *(*create_kernel)(struct pipe_screen *screen, const struct tf_kernel_source *source);
+   /* For the next calls of launch_grid. */
+   void (*set_hints)(struct pipe_context *context, const struct tf_launch_hints *hints);
+   /* Whether one of those calls failed, with the cause from malloc unless memory ran out. */
+   bool (*take_failure)(struct pipe_context *context, char **log);
 };
 
 struct tf_driver_screen {

@@ -20,6 +20,16 @@ tf_pipe_load_shader(struct tf_pipe *pipe, const void *nir, size_t size,
    return shader;
 }
 
+void *
+tf_pipe_create_kernel(struct tf_pipe *pipe, const struct tf_kernel_source *source,
+                      struct pipe_compute_state_object_info *info)
+{
+   void *shader = pipe->screen->extras->create_kernel(pipe->screen->pipe, source);
+   if (shader)
+      pipe->context->get_compute_state_info(pipe->context, shader, info);
+   return shader;
+}
+
 void
 tf_pipe_delete_shader(struct tf_pipe *pipe, void *shader)
 {
@@ -131,8 +141,9 @@ launch_parts(struct tf_pipe *pipe, const struct tf_grid *grid)
 }
 
 cl_int
-tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid)
+tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid, char **log)
 {
+   const struct tf_screen_extras *extras = pipe->screen->extras;
    struct pipe_context *context = pipe->context;
    simple_mtx_lock(&pipe->lock);
    /* A shader is deleted through the shared pipe, so only that one knows what is still bound. */
@@ -143,14 +154,18 @@ tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid)
    unsigned resource_count = bind_buffers(context, grid);
    struct tf_memory stand_ins[grid->ir->image_count + grid->ir->texture_count + 1];
    cl_int err = tf_views_bind(pipe, grid, stand_ins);
+   if (extras->set_hints)
+      extras->set_hints(context, &grid->hints);
    if (err == CL_SUCCESS)
       err = launch_parts(pipe, grid);
+   if (extras->take_failure && extras->take_failure(context, log))
+      err = tf_error(CL_OUT_OF_RESOURCES, "%s cannot run the kernel", pipe->screen->driver);
    if (err == CL_SUCCESS)
       err = tf_views_write_back(pipe, grid, stand_ins);
    tf_views_unbind(pipe, grid, stand_ins);
    if (resource_count)
       context->set_global_binding(context, 0, resource_count, NULL, NULL);
-   if (!pipe->screen->extras->runs_on_host) {
+   if (!extras->runs_on_host) {
       context->memory_barrier(context, PIPE_BARRIER_SHADER_BUFFER | PIPE_BARRIER_IMAGE |
                                           PIPE_BARRIER_TEXTURE);
    }

@@ -7,6 +7,9 @@
 /* Returns NULL if the driver refuses it. */
 void *tf_pipe_load_shader(struct tf_pipe *pipe, const void *nir, size_t size,
                           struct pipe_compute_state_object_info *info);
+/* Likewise, for a screen that has create_kernel. */
+void *tf_pipe_create_kernel(struct tf_pipe *pipe, const struct tf_kernel_source *source,
+                            struct pipe_compute_state_object_info *info);
 void tf_pipe_delete_shader(struct tf_pipe *pipe, void *shader);
 
 /* An image: a texture, or texels laid out in a buffer. */
@@ -36,9 +39,11 @@ struct tf_grid {
    uint32_t group_size[3];
    uint64_t group_count[3];
    uint32_t local_argument_size;
+   struct tf_launch_hints hints;
 };
 
 /* Whether so many groups run in one go, and so all have a base group of zero. */
 bool tf_grid_fits(const struct tf_screen *screen, const uint64_t group_count[3]);
 
-cl_int tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid);
+/* A failure may leave its cause in *log, for the caller to free. */
+cl_int tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid, char **log);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "drivers/cpu/public.h"
 #include "util/os_misc.h"
 #include "util/os_time.h"
 #include "util/tf_debug.h"
@@ -36,10 +37,17 @@ open_mesa(const struct driver *driver, unsigned index, bool named)
    return (struct tf_driver_screen){0};
 }
 
+static struct tf_driver_screen
+open_cpu(const struct driver *driver, unsigned index, bool named)
+{
+   return index == 0 ? tf_cpu_open() : (struct tf_driver_screen){0};
+}
+
 /* Of each kind, the best first. */
 static const struct driver drivers[] = {
    {"zink", open_mesa, .is_gpu = true},
    {"llvmpipe", open_mesa},
+   {"cpu", open_cpu},
 };
 
 static unsigned

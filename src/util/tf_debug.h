@@ -14,6 +14,9 @@ enum tf_debug_flag {
    TF_DEBUG_LOG = 1 << 5,
    TF_DEBUG_NO_VALIDATE = 1 << 6,
    TF_DEBUG_NO_CACHE = 1 << 7,
+   TF_DEBUG_LLVM = 1 << 8,
+   TF_DEBUG_ASSEMBLY = 1 << 9,
+   TF_DEBUG_EAGER = 1 << 10,
 };
 
 unsigned tf_debug_flags(void);

@@ -73,10 +73,15 @@ has_input(const struct tf_kernel_ir *ir, enum tf_input_kind kind)
 }
 
 static void
-finish_ir(nir_shader *nir, struct tf_kernel_ir *ir)
+finish_ir(nir_shader *nir, const struct tf_signature *kernel, struct tf_kernel_ir *ir)
 {
    nir_shader_gather_info(nir, nir_shader_get_entrypoint(nir));
    ir->has_barrier = nir->info.uses_control_barrier;
+   ir->sees_groups |= ir->has_barrier || ir->local_size || !nir->info.workgroup_size_variable;
+   for (uint32_t i = 0; i < kernel->argument_count; i++)
+      ir->sees_groups |= kernel->arguments[i].kind == TF_ARGUMENT_LOCAL;
+   nir_foreach_block(block, nir_shader_get_entrypoint(nir))
+      ir->has_loop |= block->cf_node.parent->type == nir_cf_node_loop;
    if (has_input(ir, TF_INPUT_PRINTF_BUFFER)) {
       struct tf_printf_formats formats = {ir->constant_data, ir->constant_data_size};
       ir->printf_formats = ralloc_memdup(nir, &formats, sizeof(formats));
@@ -110,6 +115,7 @@ tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target, const struct 
             nir_var_function_temp | nir_var_mem_shared | nir_var_mem_constant | nir_var_mem_global,
             glsl_get_cl_type_size_align);
    tf_nir_tidy(nir);
+   ir->sees_groups = tf_nir_asks_for_groups(nir);
    NIR_PASS(_, nir, tf_nir_lower_work_items);
    NIR_PASS(_, nir, nir_lower_system_values);
    NIR_PASS(_, nir, tf_nir_lower_copies);
@@ -123,7 +129,7 @@ tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target, const struct 
    NIR_PASS(_, nir, tf_nir_fix_float_results);
    NIR_PASS(_, nir, tf_nir_pack_inputs, kernel, ir);
    NIR_PASS(_, nir, nir_opt_dce);
-   finish_ir(nir, ir);
+   finish_ir(nir, kernel, ir);
    return nir;
 }
 

@@ -119,3 +119,34 @@ tf_nir_lower_work_items(nir_shader *nir)
    progress |= nir_remove_dead_derefs(nir);
    return progress;
 }
+
+static bool
+note_group_query(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   bool *asks = data;
+   *asks |= intr->intrinsic == nir_intrinsic_load_local_invocation_index ||
+            intr->intrinsic == nir_intrinsic_load_workgroup_size;
+   nir_variable *var =
+      intr->intrinsic == nir_intrinsic_load_deref ? nir_intrinsic_get_var(intr, 0) : NULL;
+   if (!var || var->data.mode != nir_var_system_value)
+      return false;
+   switch (var->data.location) {
+   case SYSTEM_VALUE_WORK_DIM:
+   case SYSTEM_VALUE_BASE_GLOBAL_INVOCATION_ID:
+   case SYSTEM_VALUE_GLOBAL_GROUP_SIZE:
+   case SYSTEM_VALUE_GLOBAL_INVOCATION_ID:
+   case SYSTEM_VALUE_GLOBAL_INVOCATION_INDEX:
+      break;
+   default:
+      *asks = true;
+   }
+   return false;
+}
+
+bool
+tf_nir_asks_for_groups(nir_shader *nir)
+{
+   bool asks = false;
+   nir_shader_intrinsics_pass(nir, note_group_query, nir_metadata_all, &asks);
+   return asks;
+}

@@ -36,6 +36,8 @@ nir_shader_compiler_options *tf_nir_edit_options(nir_shader *nir);
 nir_def *tf_nir_load_input(nir_builder *b, enum tf_input_kind kind, uint32_t argument,
                            uint32_t offset, unsigned components, unsigned bit_size);
 bool tf_nir_lower_arguments(nir_shader *nir, const struct tf_signature *kernel);
+/* Whether a work-item function that depends on the groups is called; only before the next pass. */
+bool tf_nir_asks_for_groups(nir_shader *nir);
 bool tf_nir_lower_work_items(nir_shader *nir);
 bool tf_nir_pack_inputs(nir_shader *nir, const struct tf_signature *kernel,
                         struct tf_kernel_ir *ir);

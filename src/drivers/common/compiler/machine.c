@@ -13,6 +13,17 @@ fail(struct tf_translator *t, char *message)
    return false;
 }
 
+bool
+tf_machine_succeeded(LLVMErrorRef error, char **log)
+{
+   if (!error)
+      return true;
+   char *message = LLVMGetErrorMessage(error);
+   ralloc_asprintf_append(log, "error: LLVM: %s\n", message);
+   LLVMDisposeErrorMessage(message);
+   return false;
+}
+
 LLVMTargetMachineRef
 tf_machine_begin(struct tf_translator *t, const struct tf_machine_description *description)
 {
@@ -46,8 +57,7 @@ optimize(struct tf_translator *t, LLVMTargetMachineRef machine, const char *pass
    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
    LLVMErrorRef error = LLVMRunPasses(t->module, passes, machine, options);
    LLVMDisposePassBuilderOptions(options);
-   LLVMCantFail(error);
-   return true;
+   return tf_machine_succeeded(error, t->log);
 }
 
 static LLVMMemoryBufferRef

@@ -1,6 +1,7 @@
 /* LLVM's optimiser and code generator. */
 #pragma once
 
+#include <llvm-c/Error.h>
 #include <llvm-c/TargetMachine.h>
 
 #include "drivers/common/compiler/translator.h"
@@ -21,3 +22,6 @@ LLVMMemoryBufferRef tf_machine_generate(struct tf_translator *t, LLVMTargetMachi
                                         const struct tf_machine_description *description);
 
 void tf_machine_end(struct tf_translator *t, LLVMTargetMachineRef machine);
+
+/* Consumes an error, if there is one, and logs it. */
+bool tf_machine_succeeded(LLVMErrorRef error, char **log);

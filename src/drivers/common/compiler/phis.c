@@ -72,7 +72,7 @@ waits_in_phi(struct tf_translator *t, nir_phi_instr *phi, nir_block *from)
        tf_shape_of(t->shapes, nir_get_scalar(source, 0))->level != TF_LANE ||
        home->cf_node.parent != from->cf_node.parent ||
        phi->instr.block->cf_node.parent != from->cf_node.parent ||
-       phi->instr.block->index > home->index || phi->instr.block->predecessors.entries != 2)
+       phi->instr.block->index > home->index || exec_list_length(&phi->srcs) != 2)
       return false;
    nir_foreach_use_including_if(use, &phi->def) {
       if (nir_src_is_if(use))

@@ -45,10 +45,12 @@ fold_constant(nir_builder *b, nir_intrinsic_instr *load, void *data)
 {
    const struct tf_variant_key *key = data;
    for (unsigned i = 0; i < key->constant_count; i++) {
-      if (load->intrinsic == nir_intrinsic_load_ubo && loads_input(&load->def, key->constants[i].offset) &&
+      if (load->intrinsic == nir_intrinsic_load_ubo &&
+          loads_input(&load->def, key->constants[i].offset) &&
           load->def.bit_size == key->constants[i].size * 8) {
          b->cursor = nir_before_instr(&load->instr);
-         nir_def_replace(&load->def, nir_imm_intN_t(b, key->constants[i].value, load->def.bit_size));
+         nir_def_replace(&load->def,
+                         nir_imm_intN_t(b, key->constants[i].value, load->def.bit_size));
          return true;
       }
    }
@@ -59,8 +61,13 @@ void
 tf_variant_specialize(struct tf_variant_request *request, struct blob *reply)
 {
    nir_shader *nir = request->nir;
-   NIR_PASS(_, nir, nir_shader_intrinsics_pass, fold_constant, nir_metadata_control_flow, &request->key);
-   NIR_PASS(_, nir, tf_nir_fold_launch_facts, &request->key.facts, request->inputs, request->input_count);
+   /* Its expansion depends on which operands are constants, and must be the same in all variants.
+    */
+   NIR_PASS(_, nir, nir_lower_flrp, 16 | 32 | 64, true);
+   NIR_PASS(_, nir, nir_shader_intrinsics_pass, fold_constant, nir_metadata_control_flow,
+            &request->key);
+   NIR_PASS(_, nir, tf_nir_fold_launch_facts, &request->key.facts, request->inputs,
+            request->input_count);
    tf_nir_optimize(nir);
    struct tf_candidates candidates = tf_nir_find_candidates(request);
    blob_write_bytes(reply, &candidates, sizeof(candidates));

@@ -42,7 +42,8 @@ static unsigned
 weight_of(const struct tf_shapes *shapes, nir_def *def)
 {
    bool is_move = nir_def_is_alu(def) && nir_op_is_vec_or_mov(nir_def_as_alu(def)->op);
-   if (is_move || def->bit_size == 1 || tf_shape_of(shapes, nir_get_scalar(def, 0))->level != TF_LANE)
+   if (is_move || def->bit_size == 1 ||
+       tf_shape_of(shapes, nir_get_scalar(def, 0))->level != TF_LANE)
       return 0;
    return def->num_components * (def->bit_size == 64 ? 2 : 1);
 }
@@ -57,7 +58,8 @@ add_lifetime(int *changes, nir_def *def, int weight)
    unsigned end = instr->index;
    nir_foreach_use(use, def) {
       nir_instr *user = nir_src_parent_instr(use);
-      nir_block *block = user->type == nir_instr_type_phi ? container_of(use, nir_phi_src, src)->pred : user->block;
+      nir_block *block =
+         user->type == nir_instr_type_phi ? container_of(use, nir_phi_src, src)->pred : user->block;
       nir_loop *loop = loop_around(&block->cf_node);
       if (loop == home) {
          end = MAX2(end, user->type == nir_instr_type_phi ? block->end_ip : user->index);
@@ -111,16 +113,21 @@ tf_cpu_choose_lanes(nir_shader *nir, enum tf_cpu_isa isa)
    struct tf_lanes narrowest = lay_out(nir->info.workgroup_size, width, 1);
    void *mem_ctx = ralloc_context(NULL);
    struct demand demand = {0};
-   for (struct tf_shapes *shapes = tf_shapes_analyze(mem_ctx, nir, &narrowest); shapes->impl; shapes++)
+   for (struct tf_shapes *shapes = tf_shapes_analyze(mem_ctx, nir, &narrowest); shapes->impl;
+        shapes++)
       measure(shapes, &demand);
    ralloc_free(mem_ctx);
 
    /* Spilling a little costs less than waiting on a chain of results. */
    unsigned pieces = 4;
-   while (pieces > 1 && (pieces * demand.registers > registers * 3 / 2 || pieces * demand.instructions > CODE_BUDGET ||
+   while (pieces > 1 && (pieces * demand.registers > registers * 3 / 2 ||
+                         pieces * demand.instructions > CODE_BUDGET ||
                          (uint64_t)pieces * width * nir->scratch_size > PRIVATE_BUDGET))
       pieces /= 2;
-   if (getenv("TF_PIECES")) pieces = atoi(getenv("TF_PIECES")); //TUNE
-   if (getenv("TF_WHY")) fprintf(stderr, "instrs %u regs %u pieces %u\n", demand.instructions, demand.registers, pieces); //TUNE
+   if (getenv("TF_PIECES"))
+      pieces = atoi(getenv("TF_PIECES")); // TUNE
+   if (getenv("TF_WHY"))
+      fprintf(stderr, "instrs %u regs %u pieces %u\n", demand.instructions, demand.registers,
+              pieces); // TUNE
    return lay_out(nir->info.workgroup_size, width, pieces);
 }

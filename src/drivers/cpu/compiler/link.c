@@ -4,6 +4,7 @@
 #include <llvm-c/Object.h>
 #include <llvm-c/OrcEE.h>
 
+#include "drivers/common/compiler/machine.h"
 #include "drivers/cpu/compiler/backend.h"
 
 #define PAGE 4096
@@ -23,7 +24,8 @@ allocate_code(void *data, uintptr_t size, unsigned alignment, unsigned id, const
 }
 
 static uint8_t *
-allocate_data(void *data, uintptr_t size, unsigned alignment, unsigned id, const char *name, LLVMBool is_read_only)
+allocate_data(void *data, uintptr_t size, unsigned alignment, unsigned id, const char *name,
+              LLVMBool is_read_only)
 {
    return allocate_code(data, size, alignment, id, name);
 }
@@ -48,7 +50,8 @@ finalize(void *block, char **message)
 static LLVMOrcObjectLayerRef
 create_layer(void *block, LLVMOrcExecutionSessionRef session, const char *triple)
 {
-   return LLVMOrcCreateRTDyldObjectLinkingLayerWithMCJITMemoryManagerLikeCallbacks(session, block, same_block, ignore, allocate_code, allocate_data, finalize, ignore);
+   return LLVMOrcCreateRTDyldObjectLinkingLayerWithMCJITMemoryManagerLikeCallbacks(
+      session, block, same_block, ignore, allocate_code, allocate_data, finalize, ignore);
 }
 
 /* Anything outside would be bound to its address in this process. */
@@ -62,8 +65,10 @@ is_self_contained(LLVMMemoryBufferRef object, char **log)
    bool contained = true;
    for (; !LLVMObjectFileIsSymbolIteratorAtEnd(binary, symbol); LLVMMoveToNextSymbol(symbol)) {
       LLVMMoveToContainingSection(section, symbol);
-      if (LLVMObjectFileIsSectionIteratorAtEnd(binary, section) && strcmp(LLVMGetSymbolName(symbol), TF_CPU_ENTRY_NAME) != 0) {
-         ralloc_asprintf_append(log, "error: the machine code needs '%s'\n", LLVMGetSymbolName(symbol));
+      if (LLVMObjectFileIsSectionIteratorAtEnd(binary, section) &&
+          strcmp(LLVMGetSymbolName(symbol), TF_CPU_ENTRY_NAME) != 0) {
+         ralloc_asprintf_append(log, "error: the machine code needs '%s'\n",
+                                LLVMGetSymbolName(symbol));
          contained = false;
       }
    }
@@ -74,7 +79,8 @@ is_self_contained(LLVMMemoryBufferRef object, char **log)
 }
 
 bool
-tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct blob *reply, char **log)
+tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct blob *reply,
+            char **log)
 {
    if (!is_self_contained(object, log)) {
       LLVMDisposeMemoryBuffer(object);
@@ -85,16 +91,19 @@ tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct
    block.start = memset(aligned_alloc(PAGE, block.capacity), 0, block.capacity);
    LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
    LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_layer, &block);
-   LLVMOrcLLJITRef jit;
-   LLVMCantFail(LLVMOrcCreateLLJIT(&jit, builder));
+   LLVMOrcLLJITRef jit = NULL;
    LLVMOrcExecutorAddress entry;
-   LLVMCantFail(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object));
-   LLVMCantFail(LLVMOrcLLJITLookup(jit, &entry, TF_CPU_ENTRY_NAME));
-
-   header.entry = entry - (uintptr_t)block.start;
-   blob_write_bytes(reply, &header, sizeof(header));
-   blob_write_bytes(reply, block.start, block.used);
-   LLVMCantFail(LLVMOrcDisposeLLJIT(jit));
+   bool linked =
+      tf_machine_succeeded(LLVMOrcCreateLLJIT(&jit, builder), log) &&
+      tf_machine_succeeded(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object),
+                           log) &&
+      tf_machine_succeeded(LLVMOrcLLJITLookup(jit, &entry, TF_CPU_ENTRY_NAME), log);
+   if (linked) {
+      header.entry = entry - (uintptr_t)block.start;
+      blob_write_bytes(reply, &header, sizeof(header));
+      blob_write_bytes(reply, block.start, block.used);
+   }
+   linked &= tf_machine_succeeded(LLVMOrcDisposeLLJIT(jit), log);
    free(block.start);
-   return true;
+   return linked;
 }

@@ -18,7 +18,8 @@ set_result(const struct load *load, unsigned component, LLVMValueRef vector)
 /* Splits evens from odds until each component stands alone. For a power-of-two stride that takes
  * far fewer shuffles than picking each component out of the whole. */
 static void
-unzip(const struct load *load, LLVMValueRef block, unsigned stride, unsigned component, unsigned step)
+unzip(const struct load *load, LLVMValueRef block, unsigned stride, unsigned component,
+      unsigned step)
 {
    const struct tf_access *access = &load->access;
    if (component >= access->components)
@@ -28,7 +29,8 @@ unzip(const struct load *load, LLVMValueRef block, unsigned stride, unsigned com
       return;
    }
    for (unsigned i = 0; i < 2; i++)
-      unzip(load, tf_slice(access->t, block, i, 2, access->width * stride / 2), stride / 2, component + i * step, 2 * step);
+      unzip(load, tf_slice(access->t, block, i, 2, access->width * stride / 2), stride / 2,
+            component + i * step, 2 * step);
 }
 
 static void
@@ -56,8 +58,9 @@ load_span(const struct load *load, const struct tf_span *span, LLVMValueRef mask
    LLVMTypeRef type = LLVMVectorType(access->element, span->length);
    LLVMValueRef block;
    if (mask) {
-      block = tf_intrinsic(t, "llvm.masked.load", (LLVMTypeRef[]){type, LLVMTypeOf(span->start)}, 2,
-                           (LLVMValueRef[]){span->start, tf_access_alignment(access), mask, LLVMConstNull(type)}, 4);
+      block = tf_intrinsic(
+         t, "llvm.masked.load", (LLVMTypeRef[]){type, LLVMTypeOf(span->start)}, 2,
+         (LLVMValueRef[]){span->start, tf_access_alignment(access), mask, LLVMConstNull(type)}, 4);
    } else {
       block = tf_access_finish(access, LLVMBuildLoad2(t->builder, type, span->start, ""));
    }
@@ -75,7 +78,8 @@ load_rows(const struct load *load)
    LLVMValueRef column = LLVMGetPoison(LLVMVectorType(access->element, access->width));
    for (unsigned lane = 0; lane < access->width; lane++) {
       LLVMValueRef pointer = tf_access_lane_pointer(access, load->piece, lane, &memory);
-      LLVMTypeRef type = stride > 1 ? LLVMVectorType(access->element, access->components) : access->element;
+      LLVMTypeRef type =
+         stride > 1 ? LLVMVectorType(access->element, access->components) : access->element;
       LLVMValueRef row = tf_access_finish(access, LLVMBuildLoad2(t->builder, type, pointer, ""));
       if (stride > 1)
          rows[lane] = tf_slice(t, row, 0, 1, stride);
@@ -90,8 +94,10 @@ gather_elements(const struct load *load, LLVMTypeRef element, LLVMValueRef point
 {
    const struct tf_access *access = &load->access;
    LLVMTypeRef type = LLVMVectorType(element, access->width);
-   LLVMValueRef arguments[] = {pointers, tf_access_alignment(access), tf_access_mask(access, load->piece), LLVMConstNull(type)};
-   return tf_intrinsic(access->t, "llvm.masked.gather", (LLVMTypeRef[]){type, LLVMTypeOf(pointers)}, 2, arguments, 4);
+   LLVMValueRef arguments[] = {pointers, tf_access_alignment(access),
+                               tf_access_mask(access, load->piece), LLVMConstNull(type)};
+   return tf_intrinsic(access->t, "llvm.masked.gather", (LLVMTypeRef[]){type, LLVMTypeOf(pointers)},
+                       2, arguments, 4);
 }
 
 /* Processors gather only words. The aligned word around a byte lies in the same page. */
@@ -103,11 +109,15 @@ gather_small(const struct load *load, unsigned component)
    LLVMBuilderRef b = t->builder;
    int64_t bytes = (int64_t)component * access->size;
    LLVMValueRef offsets = tf_as_int(t, tf_vector(t, access->offset, load->piece));
-   LLVMValueRef origin = tf_access_pointer(access, load->piece, tf_int(t, tf_bit_size(offsets), 0), bytes);
-   origin = LLVMBuildPtrToInt(b, origin, tf_type_like(origin, LLVMGetElementType(LLVMTypeOf(offsets))), "");
-   LLVMValueRef address = LLVMBuildAdd(b, offsets, tf_is_vector(origin) ? origin : tf_splat(t, origin, access->width), "");
+   LLVMValueRef origin =
+      tf_access_pointer(access, load->piece, tf_int(t, tf_bit_size(offsets), 0), bytes);
+   origin = LLVMBuildPtrToInt(b, origin,
+                              tf_type_like(origin, LLVMGetElementType(LLVMTypeOf(offsets))), "");
+   LLVMValueRef address = LLVMBuildAdd(
+      b, offsets, tf_is_vector(origin) ? origin : tf_splat(t, origin, access->width), "");
    LLVMValueRef within = LLVMBuildAnd(b, address, tf_int_like(address, 3), "");
-   LLVMValueRef pointers = tf_access_pointer(access, load->piece, LLVMBuildSub(b, offsets, within, ""), bytes);
+   LLVMValueRef pointers =
+      tf_access_pointer(access, load->piece, LLVMBuildSub(b, offsets, within, ""), bytes);
    LLVMValueRef words = gather_elements(load, tf_int_type(t, 32), pointers);
    LLVMValueRef shift = LLVMBuildShl(b, tf_resize(t, within, 32, false), tf_int_like(words, 3), "");
    return tf_resize(t, LLVMBuildLShr(b, words, shift, ""), access->size * 8, false);
@@ -119,7 +129,10 @@ gather(const struct load *load)
    const struct tf_access *access = &load->access;
    bool is_small = access->size < 4 && nir_intrinsic_align(access->intr) >= access->size;
    for (unsigned c = 0; c < access->components; c++)
-      set_result(load, c, is_small ? gather_small(load, c) : gather_elements(load, access->element, tf_access_pointers(access, load->piece, c)));
+      set_result(load, c,
+                 is_small ? gather_small(load, c)
+                          : gather_elements(load, access->element,
+                                            tf_access_pointers(access, load->piece, c)));
 }
 
 static void
@@ -127,7 +140,8 @@ load_scattered(const struct load *load)
 {
    const struct tf_access *access = &load->access;
    struct tf_translator *t = access->t;
-   bool prefers_rows = access->components > 1 || tf_cpu(t)->key->isa < TF_CPU_AVX512 || !getenv("TF_GATHER"); //TUNE
+   bool prefers_rows =
+      access->components > 1 || tf_cpu(t)->key->isa < TF_CPU_AVX512 || !getenv("TF_GATHER"); // TUNE
    if (!prefers_rows) {
       gather(load);
    } else if (!t->mask.count) {
@@ -151,7 +165,9 @@ load_known_span(const struct load *load, const struct tf_span *span, bool is_wit
       return;
    }
    LLVMValueRef lanes = t->mask.parts[load->piece];
-   if (span->stride == 1 && access->components == 1 && (tf_cpu(t)->key->isa >= TF_CPU_AVX512 || (tf_cpu(t)->key->isa == TF_CPU_AVX2 && access->size >= 4))) {
+   if (span->stride == 1 && access->components == 1 &&
+       (tf_cpu(t)->key->isa >= TF_CPU_AVX512 ||
+        (tf_cpu(t)->key->isa == TF_CPU_AVX2 && access->size >= 4))) {
       load_span(load, span, lanes);
       return;
    }
@@ -173,20 +189,27 @@ load_from_window(const struct load *load)
    struct tf_translator *t = access->t;
    LLVMBuilderRef b = t->builder;
    const unsigned window = 2 * TF_MAX_WIDTH * 4, page = 4096;
-   LLVMValueRef offsets = LLVMBuildFreeze(b, tf_as_int(t, tf_vector(t, access->offset, load->piece)), "");
+   LLVMValueRef offsets =
+      LLVMBuildFreeze(b, tf_as_int(t, tf_vector(t, access->offset, load->piece)), "");
    LLVMValueRef first = LLVMBuildExtractElement(b, offsets, tf_int(t, 32, 0), "");
    LLVMValueRef places = LLVMBuildSub(b, offsets, tf_splat(t, first, access->width), "");
-   LLVMValueRef inside = LLVMBuildIsNull(b, LLVMBuildAnd(b, places, tf_int_like(places, ~(uint64_t)(window - 4)), ""), "");
+   LLVMValueRef inside = LLVMBuildIsNull(
+      b, LLVMBuildAnd(b, places, tf_int_like(places, ~(uint64_t)(window - 4)), ""), "");
    LLVMValueRef start = tf_access_pointer(access, load->piece, first, 0);
    /* The window may reach past the buffer, but not past the page. */
-   LLVMValueRef in_page = LLVMBuildAnd(b, LLVMBuildPtrToInt(b, start, tf_int_type(t, 32), ""), tf_int(t, 32, page - 1), "");
-   LLVMValueRef is_safe = LLVMBuildICmp(b, LLVMIntULE, in_page, tf_int(t, 32, access->own_memory ? page : page - window), "");
+   LLVMValueRef in_page = LLVMBuildAnd(b, LLVMBuildPtrToInt(b, start, tf_int_type(t, 32), ""),
+                                       tf_int(t, 32, page - 1), "");
+   LLVMValueRef is_safe = LLVMBuildICmp(
+      b, LLVMIntULE, in_page, tf_int(t, 32, access->own_memory ? page : page - window), "");
    inside = LLVMBuildAnd(b, inside, tf_access_mask(access, load->piece), "");
 
    struct tf_fork fork = tf_fork(t, LLVMBuildAnd(b, tf_all(t, tf_single(inside)), is_safe, ""));
-   LLVMValueRef block = tf_access_finish(access, LLVMBuildLoad2(b, LLVMVectorType(access->element, 2 * TF_MAX_WIDTH), start, ""));
-   LLVMValueRef indices = tf_resize(t, LLVMBuildLShr(b, places, tf_int_like(places, 2), ""), 32, false);
-   LLVMValueRef arguments[] = {tf_slice(t, block, 0, 1, TF_MAX_WIDTH), indices, tf_slice(t, block, TF_MAX_WIDTH, 1, TF_MAX_WIDTH)};
+   LLVMValueRef block = tf_access_finish(
+      access, LLVMBuildLoad2(b, LLVMVectorType(access->element, 2 * TF_MAX_WIDTH), start, ""));
+   LLVMValueRef indices =
+      tf_resize(t, LLVMBuildLShr(b, places, tf_int_like(places, 2), ""), 32, false);
+   LLVMValueRef arguments[] = {tf_slice(t, block, 0, 1, TF_MAX_WIDTH), indices,
+                               tf_slice(t, block, TF_MAX_WIDTH, 1, TF_MAX_WIDTH)};
    set_result(load, 0, tf_intrinsic(t, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3));
    tf_fork_otherwise(t, fork);
    gather(load);
@@ -215,7 +238,8 @@ load_piece(const struct load *load, bool is_within_margin)
    }
 }
 
-/* A piece without active lanes may have any address, so it reads the thread's own memory instead. */
+/* A piece without active lanes may have any address, so it reads the thread's own memory instead.
+ */
 static void
 load_shared_by_piece(const struct tf_access *access, const struct tf_shape *result)
 {
@@ -224,10 +248,13 @@ load_shared_by_piece(const struct tf_access *access, const struct tf_shape *resu
    for (unsigned piece = 0; piece < tf_part_count(t, result); piece++) {
       LLVMValueRef pointer = tf_access_lane_pointer(access, piece, 0, NULL);
       if (t->mask.count && result->level == TF_PIECE && !tf_access_is_within_margin(access))
-         pointer = LLVMBuildSelect(t->builder, tf_any(t, tf_single(t->mask.parts[piece])), pointer, t->context[TF_CPU_LOCAL], "");
+         pointer = LLVMBuildSelect(t->builder, tf_any(t, tf_single(t->mask.parts[piece])), pointer,
+                                   t->context[TF_CPU_LOCAL], "");
       for (unsigned c = 0; c < access->components; c++) {
-         LLVMValueRef field = tf_offset_pointer(t, pointer, tf_int(t, 64, (uint64_t)c * access->size));
-         values[c].parts[piece] = tf_access_finish(access, LLVMBuildLoad2(t->builder, access->element, field, ""));
+         LLVMValueRef field =
+            tf_offset_pointer(t, pointer, tf_int(t, 64, (uint64_t)c * access->size));
+         values[c].parts[piece] =
+            tf_access_finish(access, LLVMBuildLoad2(t->builder, access->element, field, ""));
          values[c].count = piece + 1;
       }
    }
