@@ -16,6 +16,19 @@ TF_TEST(private_memory_can_be_indexed_and_punned)
       TF_CHECK_EQ(out[id], id + (299 - id) * 256 + id + 3 * id + 9 - id % 5);
 }
 
+TF_TEST(a_wide_vector_can_be_read_as_narrow_values)
+{
+   cl_uint data[16] = {0x04030201, [8] = 0x08070605};
+   const cl_uint *out = tf_run("kernel void k(global uint8 *v) {\n"
+                               "   uint8 own = v[0];\n"
+                               "   uchar byte = *(global uchar *)&v[1];\n"
+                               "   v[0].s12 = (uint2)(byte, ((uchar4 *)&own)->z);\n"
+                               "}",
+                               sizeof(data), data, 1, 1);
+   TF_CHECK_EQ(out[1], 5);
+   TF_CHECK_EQ(out[2], 3);
+}
+
 TF_TEST(constant_data_keeps_its_layout)
 {
    const cl_int *out =
