@@ -30,7 +30,8 @@ void tf_pipe_flush(struct tf_pipe *pipe);
 static inline cl_int
 tf_pipe_publish(struct tf_pipe *pipe)
 {
-   return pipe->screen->extras->context_per_queue ? tf_pipe_finish(pipe) : CL_SUCCESS;
+   const struct tf_screen_extras *extras = pipe->screen->extras;
+   return extras->context_per_queue && !extras->runs_on_host ? tf_pipe_finish(pipe) : CL_SUCCESS;
 }
 
 /* A hint that using the pipe now would mean waiting for another thread. */
