@@ -118,13 +118,14 @@ sin_series(real x)
    return p;
 }
 
-/* (cos(r) - 1) / r^2 of x = r^2 on [0, 0.64]; error 2^-24.4. */
+/* (cos(r) - 1) / r^2 of x = r^2 on [0, 0.64]; error 2^-28.5. */
 static inline real
 cos_series(real x)
 {
-   real p = -0x1.640462p-10;
-   p = mad(p, x, 0x1.553cccp-5);
-   p = mad(p, x, -0x1.ffffaap-2);
+   real p = 0x1.98d27cp-16;
+   p = mad(p, x, -0x1.6c06cap-10);
+   p = mad(p, x, 0x1.55553ap-5);
+   p = mad(p, x, -0x1p-1);
    return p;
 }
 
@@ -339,18 +340,17 @@ atanh_series(real x)
    return p;
 }
 
-/* (atanh(r) - r - r^3 / 3) / r^5 of x = r^2 on [0, 0.04]; error 2^-67.9. */
+/* (atanh(r) - r - r^3 / 3) / r^5 of x = r^2 on [0, 0.04]; error 2^-62.1. */
 static inline real
 atanh_tail_series(real x)
 {
-   real p = 0x1.017526d204ea2p-4;
-   p = mad(p, x, 0x1.dad32a3a3a41fp-5);
-   p = mad(p, x, 0x1.113a00a681b48p-4);
-   p = mad(p, x, 0x1.3b12993b8d33fp-4);
-   p = mad(p, x, 0x1.745d1bc20c40ep-4);
-   p = mad(p, x, 0x1.c71c71bc7a333p-4);
-   p = mad(p, x, 0x1.2492492498d26p-3);
-   p = mad(p, x, 0x1.9999999999968p-3);
+   real p = 0x1.19d00939c5bf3p-4;
+   p = mad(p, x, 0x1.0e12ee03405f2p-4);
+   p = mad(p, x, 0x1.3b30f4d25603dp-4);
+   p = mad(p, x, 0x1.745c762698604p-4);
+   p = mad(p, x, 0x1.c71c73b572608p-4);
+   p = mad(p, x, 0x1.2492492311e98p-3);
+   p = mad(p, x, 0x1.999999999a7cep-3);
    return p;
 }
 
