@@ -10,7 +10,8 @@ find_root(struct tf_access *access)
    switch (access->intr->intrinsic) {
    case nir_intrinsic_load_scratch:
    case nir_intrinsic_store_scratch: {
-      LLVMValueRef start = LLVMBuildMul(t->builder, tf_resize(t, t->chunk, 64, false), tf_int(t, 64, tf_cpu(t)->private_stride), "");
+      LLVMValueRef start = LLVMBuildMul(t->builder, tf_resize(t, t->chunk, 64, false),
+                                        tf_int(t, 64, tf_cpu(t)->private_stride), "");
       access->own_memory = tf_offset_pointer(t, t->context[TF_CPU_PRIVATE], start);
       break;
    }
@@ -35,7 +36,8 @@ peel_constant(struct tf_access *access)
       return;
    for (unsigned i = 0; i < 2; i++) {
       nir_scalar term = nir_scalar_chase_movs(nir_scalar_chase_alu_src(access->offset, i));
-      if (nir_scalar_is_const(term) && nir_scalar_as_int(term) < TF_SMALL_CONSTANT && nir_scalar_as_int(term) > -TF_SMALL_CONSTANT) {
+      if (nir_scalar_is_const(term) && nir_scalar_as_int(term) < TF_SMALL_CONSTANT &&
+          nir_scalar_as_int(term) > -TF_SMALL_CONSTANT) {
          access->constant += nir_scalar_as_int(term);
          access->offset = nir_scalar_chase_movs(nir_scalar_chase_alu_src(access->offset, 1 - i));
          return;
@@ -46,7 +48,16 @@ peel_constant(struct tf_access *access)
 struct tf_access
 tf_access_of(struct tf_translator *t, nir_intrinsic_instr *intr, const nir_def *data)
 {
-   struct tf_access access = {t, intr, t->lanes->width, data->bit_size / 8, data->num_components, tf_int_type(t, data->bit_size)};
+   struct tf_access access = {t,
+                              intr,
+                              t->lanes->width,
+                              data->bit_size / 8,
+                              data->num_components,
+                              tf_int_type(t, data->bit_size)};
+   /* NIR has no vectors of some lengths, so a joined access may use only the start of its own. */
+   nir_component_mask_t used = nir_intrinsic_has_write_mask(intr) ? nir_intrinsic_write_mask(intr)
+                                                                  : nir_def_components_read(data);
+   access.components = MAX2(util_last_bit(used), 1);
    find_root(&access);
    access.offset = nir_scalar_resolved(nir_get_io_offset_src(intr)->ssa, 0);
    peel_constant(&access);
@@ -66,22 +77,27 @@ tf_access_of(struct tf_translator *t, nir_intrinsic_instr *intr, const nir_def *
 bool
 tf_access_has_root_per_lane(const struct tf_access *access)
 {
-   return access->root.def && tf_shape_sharing(access->t->lanes, tf_shape_of(access->t->shapes, access->root)) == TF_LANE;
+   return access->root.def &&
+          tf_shape_sharing(access->t->lanes, tf_shape_of(access->t->shapes, access->root)) ==
+             TF_LANE;
 }
 
 static LLVMValueRef
 to_pointer(struct tf_translator *t, LLVMValueRef address)
 {
-   return LLVMBuildIntToPtr(t->builder, tf_as_int(t, address), tf_type_like(address, LLVMPointerTypeInContext(t->llvm, 0)), "");
+   return LLVMBuildIntToPtr(t->builder, tf_as_int(t, address),
+                            tf_type_like(address, LLVMPointerTypeInContext(t->llvm, 0)), "");
 }
 
 LLVMValueRef
-tf_access_pointer(const struct tf_access *access, unsigned piece, LLVMValueRef offset, int64_t bytes)
+tf_access_pointer(const struct tf_access *access, unsigned piece, LLVMValueRef offset,
+                  int64_t bytes)
 {
    struct tf_translator *t = access->t;
    LLVMValueRef root = access->own_memory, constant = tf_int(t, 64, access->constant + bytes);
    if (access->root.def)
-      root = to_pointer(t, (tf_access_has_root_per_lane(access) ? tf_vector : tf_scalar)(t, access->root, piece));
+      root = to_pointer(
+         t, (tf_access_has_root_per_lane(access) ? tf_vector : tf_scalar)(t, access->root, piece));
    if (!root)
       return tf_offset_pointer(t, to_pointer(t, offset), constant);
    offset = tf_resize(t, tf_as_int(t, offset), 64, true);
@@ -94,27 +110,34 @@ tf_access_pointer(const struct tf_access *access, unsigned piece, LLVMValueRef o
 LLVMValueRef
 tf_access_pointers(const struct tf_access *access, unsigned piece, unsigned component)
 {
-   return tf_access_pointer(access, piece, tf_vector(access->t, access->offset, piece), (int64_t)component * access->size);
+   return tf_access_pointer(access, piece, tf_vector(access->t, access->offset, piece),
+                            (int64_t)component * access->size);
 }
 
-/* The base plus a lane's offset can wrap in 32 bits; a small offset added later makes up for that. */
+/* The base plus a lane's offset can wrap in 32 bits; a small offset added later makes up for that.
+ */
 static LLVMValueRef
 pointer_from_base(const struct tf_access *access, unsigned piece, int64_t lane_offset)
 {
    struct tf_translator *t = access->t;
    int64_t near = lane_offset % TF_SMALL_CONSTANT;
    LLVMValueRef base = tf_as_int(t, tf_base(t, access->offset, piece));
-   return tf_access_pointer(access, piece, LLVMBuildAdd(t->builder, base, tf_int_like(base, lane_offset - near), ""), near);
+   return tf_access_pointer(
+      access, piece, LLVMBuildAdd(t->builder, base, tf_int_like(base, lane_offset - near), ""),
+      near);
 }
 
 LLVMValueRef
-tf_access_lane_pointer(const struct tf_access *access, unsigned piece, unsigned lane, LLVMValueRef *memory)
+tf_access_lane_pointer(const struct tf_access *access, unsigned piece, unsigned lane,
+                       LLVMValueRef *memory)
 {
    struct tf_translator *t = access->t;
    if (access->shape.level != TF_LANE)
-      return pointer_from_base(access, piece, tf_shape_offset(&access->shape, piece * access->width + lane));
+      return pointer_from_base(access, piece,
+                               tf_shape_offset(&access->shape, piece * access->width + lane));
    if (tf_access_has_root_per_lane(access))
-      return LLVMBuildExtractElement(t->builder, tf_access_pointers(access, piece, 0), tf_int(t, 32, lane), "");
+      return LLVMBuildExtractElement(t->builder, tf_access_pointers(access, piece, 0),
+                                     tf_int(t, 32, lane), "");
 
    /* Loads take one of several ports; moves out of a vector all take the same. */
    LLVMValueRef offsets = tf_as_int(t, tf_vector(t, access->offset, piece));
@@ -123,7 +146,8 @@ tf_access_lane_pointer(const struct tf_access *access, unsigned piece, unsigned 
       *memory = tf_variable(t, LLVMTypeOf(offsets));
       LLVMSetVolatile(LLVMBuildStore(t->builder, offsets, *memory), true);
    }
-   LLVMValueRef entry = LLVMBuildGEP2(t->builder, type, *memory, (LLVMValueRef[]){tf_int(t, 32, lane)}, 1, "");
+   LLVMValueRef entry =
+      LLVMBuildGEP2(t->builder, type, *memory, (LLVMValueRef[]){tf_int(t, 32, lane)}, 1, "");
    LLVMValueRef offset = LLVMBuildLoad2(t->builder, type, entry, "");
    LLVMSetVolatile(offset, true);
    return tf_access_pointer(access, piece, offset, 0);
@@ -141,7 +165,8 @@ fill_owners(const struct tf_access *access, struct tf_span *span)
 {
    memset(span->owners, -1, sizeof(span->owners));
    unsigned owned = 0;
-   span->stride = access->width > 1 ? MAX2(span->places[1] - span->places[0], 0) : access->components;
+   span->stride =
+      access->width > 1 ? MAX2(span->places[1] - span->places[0], 0) : access->components;
    for (unsigned lane = 0; lane < access->width; lane++) {
       if (span->places[lane] != (int64_t)lane * span->stride)
          span->stride = 0;
@@ -166,7 +191,8 @@ tf_access_span(const struct tf_access *access, unsigned piece, struct tf_span *s
       high = MAX2(high, span->places[lane]);
    }
    uint64_t length = ((uint64_t)high - low) / access->size;
-   if (length >= MIN2(access->width * access->components * MAX_SPARSENESS, TF_MAX_SPAN - access->components + 1))
+   if (length >= MIN2(access->width * access->components * MAX_SPARSENESS,
+                      TF_MAX_SPAN - access->components + 1))
       return false;
    for (unsigned lane = 0; lane < access->width; lane++) {
       if ((span->places[lane] - low) % access->size)
@@ -191,11 +217,16 @@ tf_access_test_packed(const struct tf_access *access, unsigned piece, struct tf_
    span->length = access->width * access->components;
    fill_owners(access, span);
 
-   LLVMValueRef offsets = LLVMBuildFreeze(t->builder, tf_as_int(t, tf_vector(t, access->offset, piece)), "");
+   LLVMValueRef offsets =
+      LLVMBuildFreeze(t->builder, tf_as_int(t, tf_vector(t, access->offset, piece)), "");
    LLVMValueRef first = LLVMBuildExtractElement(t->builder, offsets, tf_int(t, 32, 0), "");
    span->start = tf_access_pointer(access, piece, first, 0);
-   LLVMValueRef packed = LLVMBuildAdd(t->builder, tf_splat(t, first, access->width), tf_int_vector(t, tf_bit_size(first), steps, access->width), "");
-   LLVMValueRef strays = LLVMBuildAnd(t->builder, LLVMBuildICmp(t->builder, LLVMIntNE, offsets, packed, ""), tf_access_mask(access, piece), "");
+   LLVMValueRef packed =
+      LLVMBuildAdd(t->builder, tf_splat(t, first, access->width),
+                   tf_int_vector(t, tf_bit_size(first), steps, access->width), "");
+   LLVMValueRef strays =
+      LLVMBuildAnd(t->builder, LLVMBuildICmp(t->builder, LLVMIntNE, offsets, packed, ""),
+                   tf_access_mask(access, piece), "");
    return LLVMBuildNot(t->builder, tf_any(t, tf_single(strays)), "");
 }
 
@@ -224,17 +255,21 @@ LLVMValueRef
 tf_access_finish(const struct tf_access *access, LLVMValueRef instruction)
 {
    LLVMSetAlignment(instruction, alignment(access));
-   bool is_shared = !access->own_memory && nir_intrinsic_access(access->intr) & (ACCESS_VOLATILE | ACCESS_COHERENT | ACCESS_ATOMIC);
+   bool is_shared = !access->own_memory && nir_intrinsic_access(access->intr) &
+                                              (ACCESS_VOLATILE | ACCESS_COHERENT | ACCESS_ATOMIC);
    LLVMSetVolatile(instruction, is_shared);
    return instruction;
 }
 
 LLVMValueRef
-tf_slice(struct tf_translator *t, LLVMValueRef vector, unsigned first, unsigned stride, unsigned count)
+tf_slice(struct tf_translator *t, LLVMValueRef vector, unsigned first, unsigned stride,
+         unsigned count)
 {
    int64_t indices[count];
    for (unsigned i = 0; i < count; i++)
-      indices[i] = first + i * stride < LLVMGetVectorSize(LLVMTypeOf(vector)) ? (int)(first + i * stride) : -1;
+      indices[i] = first + i * stride < LLVMGetVectorSize(LLVMTypeOf(vector))
+                      ? (int)(first + i * stride)
+                      : -1;
    return tf_shuffle(t, vector, NULL, indices, count);
 }
 
@@ -243,9 +278,11 @@ tf_concatenate(struct tf_translator *t, const LLVMValueRef *vectors, unsigned co
 {
    if (count == 1)
       return vectors[0];
-   unsigned each = LLVMGetVectorSize(LLVMTypeOf(vectors[0])), half = util_next_power_of_two(count) / 2;
+   unsigned each = LLVMGetVectorSize(LLVMTypeOf(vectors[0])),
+            half = util_next_power_of_two(count) / 2;
    LLVMValueRef low = tf_concatenate(t, vectors, half);
-   LLVMValueRef high = tf_slice(t, tf_concatenate(t, vectors + half, count - half), 0, 1, half * each);
+   LLVMValueRef high =
+      tf_slice(t, tf_concatenate(t, vectors + half, count - half), 0, 1, half * each);
    int64_t indices[count * each];
    for (unsigned i = 0; i < count * each; i++)
       indices[i] = i;

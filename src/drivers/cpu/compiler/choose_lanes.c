@@ -34,7 +34,7 @@ loop_around(const nir_cf_node *node)
 
 struct demand {
    unsigned instructions, registers;
-   bool has_loop;
+   unsigned looped_instructions, looped_gathers; /* In loops that lanes leave one by one. */
 };
 
 /* The registers that a def takes in each piece. */
@@ -81,17 +81,32 @@ add_lifetime(int *changes, nir_def *def, int weight)
    }
 }
 
+static bool
+gathers(const struct tf_shapes *shapes, nir_instr *instr)
+{
+   nir_intrinsic_instr *load =
+      instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
+   if (!load || load->intrinsic != nir_intrinsic_load_ssbo)
+      return false;
+   const struct tf_shape *offset = tf_shape_of(shapes, nir_get_scalar(load->src[1].ssa, 0));
+   return offset->level == TF_LANE && !offset->is_regular;
+}
+
 static void
 measure(const struct tf_shapes *shapes, struct demand *demand)
 {
    unsigned count = nir_index_instrs(shapes->impl);
    int *changes = rzalloc_array(NULL, int, count + 1);
    nir_foreach_block(block, shapes->impl) {
-      demand->has_loop |= loop_around(&block->cf_node) != NULL;
+      nir_loop *loop = loop_around(&block->cf_node);
+      bool is_ragged =
+         loop && shapes->merge_levels[nir_cf_node_cf_tree_next(&loop->cf_node)->index] == TF_LANE;
       nir_foreach_instr(instr, block) {
          nir_def *def = nir_instr_def(instr);
          unsigned weight = def ? weight_of(shapes, def) : 0;
          demand->instructions += def ? weight : instr->type == nir_instr_type_intrinsic;
+         demand->looped_instructions += is_ragged && weight && instr->type == nir_instr_type_alu;
+         demand->looped_gathers += is_ragged && gathers(shapes, instr);
          if (weight && demand->instructions <= CODE_BUDGET)
             add_lifetime(changes, def, (int)weight);
       }
@@ -118,16 +133,17 @@ tf_cpu_choose_lanes(nir_shader *nir, enum tf_cpu_isa isa)
       measure(shapes, &demand);
    ralloc_free(mem_ctx);
 
+   /* Where work-items walk lists of their own, lanes only add the cost of gathering and of waiting
+    * for the longest. A search, with its one load and its chain of arithmetic, does gain. */
+   if (demand.looped_gathers > 1 && demand.looped_instructions < 3 * demand.looped_gathers &&
+       !nir->info.uses_control_barrier)
+      return lay_out(nir->info.workgroup_size, 1, 1);
+
    /* Spilling a little costs less than waiting on a chain of results. */
    unsigned pieces = 4;
    while (pieces > 1 && (pieces * demand.registers > registers * 3 / 2 ||
                          pieces * demand.instructions > CODE_BUDGET ||
                          (uint64_t)pieces * width * nir->scratch_size > PRIVATE_BUDGET))
       pieces /= 2;
-   if (getenv("TF_PIECES"))
-      pieces = atoi(getenv("TF_PIECES")); // TUNE
-   if (getenv("TF_WHY"))
-      fprintf(stderr, "instrs %u regs %u pieces %u\n", demand.instructions, demand.registers,
-              pieces); // TUNE
    return lay_out(nir->info.workgroup_size, width, pieces);
 }

@@ -18,24 +18,33 @@ struct member {
 static bool
 is_store(const nir_intrinsic_instr *intr)
 {
-   return intr->intrinsic == nir_intrinsic_store_ssbo || intr->intrinsic == nir_intrinsic_store_shared;
+   return intr->intrinsic == nir_intrinsic_store_ssbo ||
+          intr->intrinsic == nir_intrinsic_store_shared;
 }
 
 static bool
 is_load(const nir_intrinsic_instr *intr)
 {
-   return intr->intrinsic == nir_intrinsic_load_ssbo || intr->intrinsic == nir_intrinsic_load_shared;
+   return intr->intrinsic == nir_intrinsic_load_ssbo ||
+          intr->intrinsic == nir_intrinsic_load_shared;
 }
 
 static bool
 describe(const struct tf_shapes *shapes, nir_intrinsic_instr *intr, struct member *member)
 {
-   if ((!is_load(intr) && !is_store(intr)) || nir_intrinsic_access(intr) & (ACCESS_VOLATILE | ACCESS_COHERENT | ACCESS_ATOMIC))
+   if ((!is_load(intr) && !is_store(intr)) ||
+       nir_intrinsic_access(intr) & (ACCESS_VOLATILE | ACCESS_COHERENT | ACCESS_ATOMIC))
       return false;
    nir_src *root = nir_get_io_index_src(intr);
    nir_scalar offset = nir_scalar_resolved(nir_get_io_offset_src(intr)->ssa, 0);
-   *member = (struct member){intr, is_store(intr) ? intr->src[0].ssa : &intr->def, root ? root->ssa : NULL, offset, 0, intr->instr.index};
-   if (nir_scalar_is_alu(offset) && nir_scalar_alu_op(offset) == nir_op_iadd && nir_scalar_is_const(nir_scalar_chase_alu_src(offset, 1))) {
+   *member = (struct member){intr,
+                             is_store(intr) ? intr->src[0].ssa : &intr->def,
+                             root ? root->ssa : NULL,
+                             offset,
+                             0,
+                             intr->instr.index};
+   if (nir_scalar_is_alu(offset) && nir_scalar_alu_op(offset) == nir_op_iadd &&
+       nir_scalar_is_const(nir_scalar_chase_alu_src(offset, 1))) {
       member->variable = nir_scalar_chase_movs(nir_scalar_chase_alu_src(offset, 0));
       member->constant = nir_scalar_as_int(nir_scalar_chase_alu_src(offset, 1));
    }
@@ -53,8 +62,10 @@ static int
 compare_keys(const struct member *a, const struct member *b)
 {
    const int64_t keys[2][5] = {
-      {a->intr->intrinsic, a->root ? a->root->index : 0, a->variable.def->index, a->variable.comp, a->data->bit_size},
-      {b->intr->intrinsic, b->root ? b->root->index : 0, b->variable.def->index, b->variable.comp, b->data->bit_size},
+      {a->intr->intrinsic, a->root ? a->root->index : 0, a->variable.def->index, a->variable.comp,
+       a->data->bit_size},
+      {b->intr->intrinsic, b->root ? b->root->index : 0, b->variable.def->index, b->variable.comp,
+       b->data->bit_size},
    };
    for (unsigned i = 0; i < ARRAY_SIZE(keys[0]); i++) {
       if (keys[0][i] != keys[1][i])
@@ -81,10 +92,12 @@ join(const struct member *members, unsigned count, unsigned components)
          anchor = &members[i];
    }
    nir_builder b = nir_builder_at(nir_before_instr(&anchor->intr->instr));
-   nir_intrinsic_instr *wide = nir_instr_as_intrinsic(nir_instr_clone(b.shader, &members->intr->instr));
-   wide->num_components = components;
+   nir_intrinsic_instr *wide =
+      nir_instr_as_intrinsic(nir_instr_clone(b.shader, &members->intr->instr));
+   wide->num_components = nir_round_up_components(components);
    /* From the anchor's own source, since an earlier join may have replaced the variable part. */
-   nir_def *offset = nir_iadd_imm(&b, nir_get_io_offset_src(anchor->intr)->ssa, members->constant - anchor->constant);
+   nir_def *offset = nir_iadd_imm(&b, nir_get_io_offset_src(anchor->intr)->ssa,
+                                  members->constant - anchor->constant);
    *nir_get_io_offset_src(wide) = nir_src_for_ssa(offset);
    if (is_store(wide)) {
       nir_scalar values[NIR_MAX_VEC_COMPONENTS], *next = values;
@@ -92,14 +105,19 @@ join(const struct member *members, unsigned count, unsigned components)
          for (unsigned c = 0; c < members[i].data->num_components; c++)
             *next++ = nir_get_scalar(members[i].intr->src[0].ssa, c);
       }
-      wide->src[0] = nir_src_for_ssa(nir_vec_scalars(&b, values, components));
+      while (next < values + wide->num_components)
+         *next++ = values[0];
+      wide->src[0] = nir_src_for_ssa(nir_vec_scalars(&b, values, wide->num_components));
       nir_intrinsic_set_write_mask(wide, nir_component_mask(components));
    } else {
-      wide->def.num_components = components;
+      wide->def.num_components = wide->num_components;
    }
    nir_builder_instr_insert(&b, &wide->instr);
-   for (unsigned i = 0, first = 0; !is_store(wide) && i < count; first += members[i++].data->num_components)
-      nir_def_rewrite_uses(members[i].data, nir_channels(&b, &wide->def, BITFIELD_RANGE(first, members[i].data->num_components)));
+   for (unsigned i = 0, first = 0; !is_store(wide) && i < count;
+        first += members[i++].data->num_components)
+      nir_def_rewrite_uses(
+         members[i].data,
+         nir_channels(&b, &wide->def, BITFIELD_RANGE(first, members[i].data->num_components)));
    for (unsigned i = 0; i < count; i++)
       nir_instr_remove(&members[i].intr->instr);
 }
@@ -115,10 +133,12 @@ join_runs(struct util_dynarray *list)
    for (unsigned first = 0, count; first < total; first += count) {
       unsigned components = members[first].data->num_components, sum = components;
       count = 1;
-      for (unsigned i = first + 1; i < total && compare_keys(&members[first], &members[i]) == 0 &&
-                                   members[i].constant == members[first].constant + sum * members[i].data->bit_size / 8; i++) {
+      for (unsigned i = first + 1;
+           i < total && compare_keys(&members[first], &members[i]) == 0 &&
+           members[i].constant == members[first].constant + sum * members[i].data->bit_size / 8;
+           i++) {
          sum += members[i].data->num_components;
-         if (sum <= NIR_MAX_VEC_COMPONENTS && nir_num_components_valid(sum)) {
+         if (sum <= NIR_MAX_VEC_COMPONENTS) {
             components = sum;
             count = i - first + 1;
          }
@@ -136,8 +156,10 @@ static bool
 conflicts(const struct util_dynarray *stores, const struct member *store)
 {
    util_dynarray_foreach(stores, struct member, other) {
-      int64_t size = store->data->num_components * store->data->bit_size / 8, other_size = other->data->num_components * other->data->bit_size / 8;
-      if (compare_keys(store, other) != 0 || (store->constant < other->constant + other_size && other->constant < store->constant + size))
+      int64_t size = store->data->num_components * store->data->bit_size / 8,
+              other_size = other->data->num_components * other->data->bit_size / 8;
+      if (compare_keys(store, other) != 0 || (store->constant < other->constant + other_size &&
+                                              other->constant < store->constant + size))
          return true;
    }
    return false;
@@ -152,7 +174,8 @@ join_block(const struct tf_shapes *shapes, nir_block *block)
    nir_foreach_instr_safe(instr, block) {
       if (instr->type != nir_instr_type_intrinsic && instr->type != nir_instr_type_call)
          continue;
-      nir_intrinsic_instr *intr = instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
+      nir_intrinsic_instr *intr =
+         instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
       struct member member;
       bool is_member = intr && describe(shapes, intr, &member);
       if (intr && nir_intrinsic_can_reorder(intr)) {

@@ -140,8 +140,9 @@ load_scattered(const struct load *load)
 {
    const struct tf_access *access = &load->access;
    struct tf_translator *t = access->t;
-   bool prefers_rows =
-      access->components > 1 || tf_cpu(t)->key->isa < TF_CPU_AVX512 || !getenv("TF_GATHER"); // TUNE
+   /* A gather is no faster than its loads one by one, but far less code. */
+   bool prefers_rows = access->components > 1 || access->shape.level != TF_LANE ||
+                       tf_cpu(t)->key->isa == TF_CPU_BASELINE;
    if (!prefers_rows) {
       gather(load);
    } else if (!t->mask.count) {

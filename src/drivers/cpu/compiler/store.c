@@ -23,7 +23,8 @@ zip(const struct store *store, unsigned stride, unsigned component, unsigned ste
    for (unsigned i = 0; i < length; i++)
       indices[i] = i / 2 + i % 2 * (length / 2);
    LLVMValueRef evens = zip(store, stride / 2, component, 2 * step);
-   return tf_shuffle(access->t, evens, zip(store, stride / 2, component + step, 2 * step), indices, length);
+   return tf_shuffle(access->t, evens, zip(store, stride / 2, component + step, 2 * step), indices,
+                     length);
 }
 
 static LLVMValueRef
@@ -32,22 +33,27 @@ assemble(const struct store *store, const struct tf_span *span)
    const struct tf_access *access = &store->access;
    if (span->stride == access->components && util_is_power_of_two_nonzero(span->stride))
       return zip(store, span->stride, 0, 1);
-   return tf_shuffle(access->t, tf_concatenate(access->t, store->components, access->components), NULL, span->owners, span->length);
+   return tf_shuffle(access->t, tf_concatenate(access->t, store->components, access->components),
+                     NULL, span->owners, span->length);
 }
 
 static void
-store_masked(const struct tf_access *access, LLVMValueRef block, LLVMValueRef start, LLVMValueRef mask)
+store_masked(const struct tf_access *access, LLVMValueRef block, LLVMValueRef start,
+             LLVMValueRef mask)
 {
-   tf_intrinsic(access->t, "llvm.masked.store", (LLVMTypeRef[]){LLVMTypeOf(block), LLVMTypeOf(start)}, 2,
+   tf_intrinsic(access->t, "llvm.masked.store",
+                (LLVMTypeRef[]){LLVMTypeOf(block), LLVMTypeOf(start)}, 2,
                 (LLVMValueRef[]){block, start, tf_access_alignment(access), mask}, 4);
 }
 
-/* Lines that nothing will read while they are cached need not be fetched before they are written. */
+/* Lines that nothing will read while they are cached need not be fetched before they are written.
+ */
 static bool
 may_stream(const struct tf_access *access, const struct tf_span *span)
 {
-   return tf_cpu(access->t)->key->streams && access->root.def && nir_intrinsic_access(access->intr) & ACCESS_NON_READABLE &&
-          !span->has_gaps && span->length * access->size % CACHE_LINE == 0;
+   return tf_cpu(access->t)->key->streams && access->root.def &&
+          nir_intrinsic_access(access->intr) & ACCESS_NON_READABLE && !span->has_gaps &&
+          span->length * access->size % CACHE_LINE == 0;
 }
 
 static void
@@ -59,11 +65,14 @@ store_whole(const struct tf_access *access, const struct tf_span *span, LLVMValu
       return;
    }
    LLVMValueRef address = LLVMBuildPtrToInt(t->builder, span->start, tf_int_type(t, 32), "");
-   struct tf_fork fork = tf_fork(t, LLVMBuildIsNull(t->builder, LLVMBuildAnd(t->builder, address, tf_int(t, 32, CACHE_LINE - 1), ""), ""));
+   struct tf_fork fork = tf_fork(
+      t, LLVMBuildIsNull(t->builder,
+                         LLVMBuildAnd(t->builder, address, tf_int(t, 32, CACHE_LINE - 1), ""), ""));
    LLVMValueRef streaming = LLVMBuildStore(t->builder, block, span->start);
    LLVMSetAlignment(streaming, CACHE_LINE);
    LLVMMetadataRef one = LLVMValueAsMetadata(tf_int(t, 32, 1));
-   LLVMSetMetadata(streaming, LLVMGetMDKindIDInContext(t->llvm, "nontemporal", strlen("nontemporal")),
+   LLVMSetMetadata(streaming,
+                   LLVMGetMDKindIDInContext(t->llvm, "nontemporal", strlen("nontemporal")),
                    LLVMMetadataAsValue(t->llvm, LLVMMDNodeInContext2(t->llvm, &one, 1)));
    tf_cpu(t)->has_streamed = true;
    tf_fork_otherwise(t, fork);
@@ -82,8 +91,10 @@ store_active_lanes(const struct store *store)
       values[c] = tf_lane_table(t, store->components[c]);
    struct tf_lane_loop loop = tf_lane_loop_begin(access, store->piece);
    for (unsigned c = 0; c < access->components; c++) {
-      LLVMValueRef field = tf_offset_pointer(t, loop.pointer, tf_int(t, 64, (uint64_t)c * access->size));
-      tf_access_finish(access, LLVMBuildStore(t->builder, tf_lane_entry(t, values[c], loop.lane), field));
+      LLVMValueRef field =
+         tf_offset_pointer(t, loop.pointer, tf_int(t, 64, (uint64_t)c * access->size));
+      tf_access_finish(access,
+                       LLVMBuildStore(t->builder, tf_lane_entry(t, values[c], loop.lane), field));
    }
    tf_lane_loop_end(t, &loop);
 }
@@ -97,25 +108,23 @@ store_rows(const struct store *store)
    unsigned stride = util_next_power_of_two(access->components);
    LLVMValueRef rows = zip(store, stride, 0, 1), memory = NULL;
    for (unsigned lane = 0; lane < access->width; lane++) {
-      LLVMValueRef row = stride > 1 ? tf_slice(t, rows, lane * stride, 1, access->components)
-                                    : LLVMBuildExtractElement(t->builder, rows, tf_int(t, 32, lane), "");
-      tf_access_finish(access, LLVMBuildStore(t->builder, row, tf_access_lane_pointer(access, store->piece, lane, &memory)));
+      LLVMValueRef row = stride > 1
+                            ? tf_slice(t, rows, lane * stride, 1, access->components)
+                            : LLVMBuildExtractElement(t->builder, rows, tf_int(t, 32, lane), "");
+      tf_access_finish(access,
+                       LLVMBuildStore(t->builder, row,
+                                      tf_access_lane_pointer(access, store->piece, lane, &memory)));
    }
 }
 
+/* Scatter instructions are slower than either. */
 static void
 store_scattered(const struct store *store)
 {
-   struct tf_translator *t = store->access.t;
-   if (!t->mask.count) {
+   if (store->access.t->mask.count)
+      store_active_lanes(store);
+   else
       store_rows(store);
-      return;
-   }
-   struct tf_fork fork = tf_fork(t, tf_all(t, tf_single(t->mask.parts[store->piece])));
-   store_rows(store);
-   tf_fork_otherwise(t, fork);
-   store_active_lanes(store);
-   tf_fork_end(t, fork);
 }
 
 static void
@@ -133,9 +142,12 @@ store_span(const struct store *store, const struct tf_span *span, bool is_within
       store_whole(access, span, block);
    } else if (is_within_margin) {
       /* A later load can take its bytes straight from a whole store, but waits for a masked one. */
-      LLVMValueRef old = tf_access_finish(access, LLVMBuildLoad2(t->builder, LLVMTypeOf(block), span->start, ""));
-      store_whole(access, span, LLVMBuildSelect(t->builder, tf_span_mask(access, span, lanes), block, old, ""));
-   } else if (span->has_gaps || (has_masks && access->components == 1 && !may_stream(access, span))) {
+      LLVMValueRef old =
+         tf_access_finish(access, LLVMBuildLoad2(t->builder, LLVMTypeOf(block), span->start, ""));
+      store_whole(access, span,
+                  LLVMBuildSelect(t->builder, tf_span_mask(access, span, lanes), block, old, ""));
+   } else if (span->has_gaps ||
+              (has_masks && access->components == 1 && !may_stream(access, span))) {
       store_masked(access, block, span->start, tf_span_mask(access, span, lanes));
    } else {
       struct tf_fork fork = tf_fork(t, tf_all(t, tf_single(lanes)));
@@ -176,17 +188,22 @@ store_once(const struct tf_access *access, nir_def *data, unsigned piece, bool m
    LLVMBasicBlockRef end = tf_new_block(t);
    LLVMValueRef lane = tf_int(t, 32, 0);
    if (may_be_empty) {
-      LLVMValueRef bits = LLVMBuildBitCast(t->builder, t->mask.parts[piece], tf_int_type(t, access->width), "");
+      LLVMValueRef bits =
+         LLVMBuildBitCast(t->builder, t->mask.parts[piece], tf_int_type(t, access->width), "");
       tf_go_on_if(t, LLVMBuildIsNotNull(t->builder, bits, ""), end);
       lane = tf_call(t, "llvm.cttz", tf_resize(t, bits, 32, false), tf_int(t, 1, true));
    }
    LLVMValueRef pointer = tf_access_lane_pointer(access, piece, 0, NULL);
    for (unsigned c = 0; c < access->components; c++) {
       nir_scalar component = nir_get_scalar(data, c);
-      LLVMValueRef value = tf_shape_sharing(t->lanes, tf_shape_of(t->shapes, component)) == TF_LANE
-                              ? LLVMBuildExtractElement(t->builder, tf_vector(t, component, piece), lane, "")
-                              : tf_scalar(t, component, piece);
-      tf_access_finish(access, LLVMBuildStore(t->builder, value, tf_offset_pointer(t, pointer, tf_int(t, 64, (uint64_t)c * access->size))));
+      LLVMValueRef value =
+         tf_shape_sharing(t->lanes, tf_shape_of(t->shapes, component)) == TF_LANE
+            ? LLVMBuildExtractElement(t->builder, tf_vector(t, component, piece), lane, "")
+            : tf_scalar(t, component, piece);
+      tf_access_finish(
+         access,
+         LLVMBuildStore(t->builder, value,
+                        tf_offset_pointer(t, pointer, tf_int(t, 64, (uint64_t)c * access->size))));
    }
    tf_enter_block(t, end);
 }
@@ -197,8 +214,9 @@ tf_cpu_emit_store(struct tf_translator *t, nir_intrinsic_instr *intr)
    nir_def *data = intr->src[0].ssa;
    struct store store = {tf_access_of(t, intr, data)};
    enum tf_level level = tf_shape_sharing(t->lanes, &store.access.shape), data_level = TF_GROUP;
-   for (unsigned c = 0; c < data->num_components; c++) {
-      data_level = MAX2(data_level, tf_shape_sharing(t->lanes, tf_shape_of(t->shapes, nir_get_scalar(data, c))));
+   for (unsigned c = 0; c < store.access.components; c++) {
+      data_level = MAX2(
+         data_level, tf_shape_sharing(t->lanes, tf_shape_of(t->shapes, nir_get_scalar(data, c))));
       /* Brought into scope before any fork. */
       tf_base(t, nir_get_scalar(data, c), 0);
    }
@@ -211,7 +229,7 @@ tf_cpu_emit_store(struct tf_translator *t, nir_intrinsic_instr *intr)
          store_once(&store.access, data, store.piece, t->mask.count);
          continue;
       }
-      for (unsigned c = 0; c < data->num_components; c++)
+      for (unsigned c = 0; c < store.access.components; c++)
          store.components[c] = tf_as_int(t, tf_vector(t, nir_get_scalar(data, c), store.piece));
       store_piece(&store);
    }
