@@ -134,14 +134,14 @@ TF_TEST(questions_become_constants)
    TF_CHECK(tf_constant(answers[0]) && !tf_constant(answers[1]) && tf_constant(answers[2]));
 }
 
-TF_TEST(a_kept_branch_is_not_flattened)
+TF_TEST(a_rare_branch_is_not_flattened)
 {
    for (unsigned keeps = 0; keeps < 2; keeps++) {
       nir_builder *b = tf_new_kernel();
       nir_def *x = tf_unknown(b, 1, 32);
       nir_push_if(b, nir_flt_imm(b, x, 1));
       if (keeps)
-         tf_call_stub(b, TF_STUB_KEEP_BRANCH, glsl_int_type(), &x, 0);
+         tf_call_stub(b, TF_STUB_RARE_BRANCH, glsl_int_type(), &x, 0);
       nir_def *root = nir_fsqrt(b, x);
       nir_pop_if(b, NULL);
       tf_keep(b, nir_if_phi(b, root, x));

@@ -27,5 +27,5 @@
 int target_fuses(int bit_size) __asm__("@question.fuses");
 int target_has_software_native_math(void) __asm__("@question.software_native_math");
 
-/* Keeps the branch that it is in from becoming selects, as a short one otherwise would. */
-int keep_branch(void) __asm__("@keep_branch");
+/* Marks the branch that it is in as seldom taken, so that it never becomes selects. */
+int rare_branch(void) __asm__("@rare_branch");

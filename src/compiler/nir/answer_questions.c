@@ -1,6 +1,6 @@
 /* Answers what the built-in library asks about the device; builtins/builtin.h lists the questions.
  * Requires:  the library is linked.
- * Ensures:   each question is a constant, and each branch that asks to be kept is never flattened.
+ * Ensures:   each question is a constant, and each rare branch is marked dont_flatten.
  * Preserves: control flow. */
 #include "compiler/nir/builtins.h"
 #include "compiler/nir/tf_nir.h"
@@ -15,7 +15,7 @@ answer(nir_builder *b, const struct tf_stub_call *call, void *data)
 }
 
 static nir_def *
-keep_branch(nir_builder *b, const struct tf_stub_call *call, void *data)
+rare_branch(nir_builder *b, const struct tf_stub_call *call, void *data)
 {
    nir_cf_node *parent = nir_cursor_current_block(b->cursor)->cf_node.parent;
    if (parent->type == nir_cf_node_if)
@@ -27,6 +27,6 @@ bool
 tf_nir_answer_questions(nir_shader *nir, bool software_native_math)
 {
    bool progress = tf_nir_expand_stubs(nir, TF_STUB_QUESTION, answer, &software_native_math);
-   progress |= tf_nir_expand_stubs(nir, TF_STUB_KEEP_BRANCH, keep_branch, NULL);
+   progress |= tf_nir_expand_stubs(nir, TF_STUB_RARE_BRANCH, rare_branch, NULL);
    return progress;
 }

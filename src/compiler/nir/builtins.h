@@ -15,7 +15,7 @@
 #define TF_STUB_VSTORE TF_STUB_MARK "vstore"
 #define TF_STUB_PRINTF TF_STUB_MARK "printf"
 #define TF_STUB_QUESTION TF_STUB_MARK "question."
-#define TF_STUB_KEEP_BRANCH TF_STUB_MARK "keep_branch"
+#define TF_STUB_RARE_BRANCH TF_STUB_MARK "rare_branch"
 #define TF_STUB_ASYNC_COPY TF_STUB_MARK "async_copy"
 
 /* Which implementations a module may use. */

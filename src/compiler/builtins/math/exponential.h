@@ -35,6 +35,7 @@ apply_exponent(real x, struct exponent exponent)
 {
    real result = x * as_real(exponent.bits);
    if (fabs(exponent.k) >= BIAS) {
+      rare_branch();
       int offset = exponent.k > 0 ? BIAS / 2 : -BIAS / 2;
       real extreme = exponent.k > 0 ? INFINITY : 0;
       result = x * offset_power(exponent, -offset) * power_of_two(offset);

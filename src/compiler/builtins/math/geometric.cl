@@ -44,7 +44,7 @@ squares_of(real4 v)
    {                                                                                               \
       real squares = squares_of(v), result = sqrt(squares);                                        \
       if (needs_scaling(squares)) {                                                                \
-         keep_branch();                                                                            \
+         rare_branch();                                                                            \
          result = sqrt(squares_of(v * (squares < 1 ? GROW : SHRINK)));                             \
          result *= squares < 1 ? 1 / GROW : 1 / SHRINK;                                            \
       }                                                                                            \
@@ -120,7 +120,7 @@ tf_hypot(real x, real y)
 {
    real result = tf_length((real2)(x, y));
    if (isnan(result)) {
-      keep_branch();
+      rare_branch();
       result = isinf(x) | isinf(y) ? INFINITY : result;
    }
    return result;

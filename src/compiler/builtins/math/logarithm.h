@@ -29,6 +29,7 @@ factor(real x)
    struct factors factors = factor_normal(x);
    uword lowest = as_uword(MIN_NORMAL);
    if (as_uword(x) - lowest >= as_uword((real)INFINITY) - lowest) {
+      rare_branch();
       factors = factor_normal(x * 0x1p64);
       real special = x < 0 ? NAN : x;
       factors.k = (x > 0) & (x < 1) ? factors.k - 64 : special;

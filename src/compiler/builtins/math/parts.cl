@@ -47,6 +47,7 @@ BUILTIN real
 tf_ldexp(real x, int n)
 {
    if ((n <= -BIAS) | (n > BIAS)) {
+      rare_branch();
       /* An exact first step, so that only the last one rounds. */
       int exponent;
       x = tf_frexp(x, &exponent);
@@ -122,8 +123,10 @@ static struct division
 divide(real a, real b)
 {
    struct division division = divide_once(a, b);
-   if (!((b > 0x1p-60) & (b < 0x1p100) & (a < b * power_of_two(QUOTIENT_BITS))))
+   if (!((b > 0x1p-60) & (b < 0x1p100) & (a < b * power_of_two(QUOTIENT_BITS)))) {
+      rare_branch();
       division = divide_in_steps(a, b);
+   }
    return division;
 }
 

@@ -60,16 +60,14 @@ tf_powr(real x, real y)
 BUILTIN real
 tf_pow(real x, real y)
 {
-   if (y == 2)
-      return x * x;
    real result = tf_powr(fabs(x), y);
    if ((as_word(x) < 0) | isnan(result)) {
-      keep_branch();
+      rare_branch();
       result = is_whole(y) & !is_whole(0.5 * y) ? flip_sign(result, x) : result;
       result = (x < 0) & (x > -INFINITY) & !is_whole(y) ? NAN : result;
       result = (y == 0) | (x == 1) | ((x == -1) & isinf(y)) ? 1 : result;
    }
-   return result;
+   return y == 2 ? x * x : result; /* All that remains when y is that constant. */
 }
 
 /* Exact, though a float has fewer digits than an int. */

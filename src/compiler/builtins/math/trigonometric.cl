@@ -78,8 +78,10 @@ reduce(real x, int step_bits, bool adds_quarter)
    real rest = cancelling_mad(k, -M_PI * step, x);
    rest = mad(k, -PI_THIRD * step, cancelling_mad(k, -PI_SECOND * step, rest));
    struct angle angle = {as_uword(sum), rest};
-   if (x > HUGE_ANGLE)
+   if (x > HUGE_ANGLE) {
+      rare_branch();
       angle = reduce_huge(x, step_bits, adds_quarter);
+   }
    return angle;
 }
 
