@@ -6,7 +6,7 @@
 #include "util/tf_topology.h"
 #include "util/u_math.h"
 
-/* Of the groups that we make ourselves: as many as the widest chunk holds. */
+/* Of the groups that we make ourselves: as many as most chunks hold. */
 #define OWN_GROUP_SIZE 64
 
 struct run {
@@ -30,7 +30,8 @@ run_groups(void *data, uint64_t begin, uint64_t end)
    uint32_t y = row % run->groups[1], z = row / run->groups[1];
    for (uint64_t left = end - begin; left; x = 0) {
       uint32_t count = MIN2(left, run->groups[0] - x);
-      run->code->entry(run->inputs, &run->launch, memory.local_memory, memory.private_memory, memory.saved_values, x, x + count, y, z);
+      run->code->entry(run->inputs, &run->launch, memory.local_memory, memory.private_memory,
+                       memory.saved_values, x, x + count, y, z);
       left -= count;
       if (++y == run->groups[1]) {
          y = 0;
@@ -42,17 +43,23 @@ run_groups(void *data, uint64_t begin, uint64_t end)
 /* A kernel that cannot tell its groups apart runs in groups that suit the processor, whatever size
  * it was given. The last ones may overhang the range. */
 static void
-regroup(const struct tf_kernel_ir *ir, const struct pipe_grid_info *grid, struct tf_launch_facts *facts,
-        struct tf_cpu_key *key, struct run *run)
+regroup(const struct tf_kernel_ir *ir, const struct pipe_grid_info *grid,
+        struct tf_launch_facts *facts, struct tf_cpu_key *key, struct run *run)
 {
    uint32_t size[3];
    for (unsigned i = 0; i < 3; i++)
       size[i] = grid->grid[i] * grid->block[i];
-   bool is_tiny = (uint64_t)size[0] * size[1] * size[2] < (uint64_t)OWN_GROUP_SIZE * tf_topology()->cores;
+   bool is_tiny =
+      (uint64_t)size[0] * size[1] * size[2] < (uint64_t)OWN_GROUP_SIZE * tf_topology()->cores;
    unsigned room = is_tiny ? OWN_GROUP_SIZE / 4 : OWN_GROUP_SIZE;
+   /* Only a loop can use the widest chunk, and only a long row is sure to keep all threads busy. */
+   if (ir->has_loop && size[0] >= 64 * OWN_GROUP_SIZE * tf_topology()->cores)
+      room *= 2;
    /* A loop often reads what the neighbouring rows read too; other kernels stream along rows. */
    unsigned row = ir->has_loop && size[1] >= 4 ? MAX2(room / 4, 16) : room;
-   facts->local_size[0] = size[1] > 1 ? MIN2(row, util_next_power_of_two(size[0])) : size[0] > 1 ? room : 1;
+   facts->local_size[0] = size[1] > 1   ? MIN2(row, util_next_power_of_two(size[0]))
+                          : size[0] > 1 ? room
+                                        : 1;
    facts->local_size[1] = MIN2(room / facts->local_size[0], util_next_power_of_two(size[1]));
    facts->local_size[2] = 1;
    for (unsigned i = 0; i < 3; i++)
@@ -70,10 +77,12 @@ run_variant(struct tf_driver_variant *variant, struct run *run)
    float ns_per_group = atomic_load_explicit(&variant->ns_per_group, memory_order_relaxed);
    run->code = variant->loaded;
    int64_t start = os_time_get_nano();
-   tf_pool_run(&(struct tf_job){run_groups, run, count, (uint64_t)ceilf(ns_per_group * (float)count)});
+   tf_pool_run(
+      &(struct tf_job){run_groups, run, count, (uint64_t)ceilf(ns_per_group * (float)count)});
    uint64_t elapsed = os_time_get_nano() - start;
    /* Whether the job was shared or not, this is a lower bound, and so errs towards fewer pieces. */
-   atomic_store_explicit(&variant->ns_per_group, (float)elapsed / (float)count, memory_order_relaxed);
+   atomic_store_explicit(&variant->ns_per_group, (float)elapsed / (float)count,
+                         memory_order_relaxed);
    return elapsed;
 }
 
@@ -87,12 +96,14 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
       .isa = ((struct tf_cpu_screen *)context->screen)->isa,
       .streams = hints.total_bytes > tf_topology()->cache_size,
    };
-   struct run run = {.inputs = state->inputs, .groups = {grid->grid[0], grid->grid[1], grid->grid[2]}};
+   struct run run = {.inputs = state->inputs,
+                     .groups = {grid->grid[0], grid->grid[1], grid->grid[2]}};
    if (!ir->sees_groups && hints.is_whole && hints.facts.small_range)
       regroup(ir, grid, &hints.facts, &key, &run);
 
    char *log;
-   struct tf_driver_variant *variant = tf_driver_variant_acquire(state->kernel, &(struct tf_variant_query){&hints, state->inputs, &key, sizeof(key)}, &log);
+   struct tf_driver_variant *variant = tf_driver_variant_acquire(
+      state->kernel, &(struct tf_variant_query){&hints, state->inputs, &key, sizeof(key)}, &log);
    if (variant)
       tf_driver_variant_release(variant, run_variant(variant, &run));
    if (run.lacks_memory)

@@ -6,6 +6,7 @@
 #define CODE_BUDGET 3000
 /* Bytes of private memory for a chunk, beyond which it leaves the first-level cache. */
 #define PRIVATE_BUDGET 16384
+#define VECTOR_PORTS 2
 #define MAX_PRIVATE_PER_CHUNK (16 << 20)
 
 static struct tf_lanes
@@ -33,8 +34,10 @@ loop_around(const nir_cf_node *node)
 }
 
 struct demand {
-   unsigned instructions, registers;
-   unsigned looped_instructions, looped_gathers; /* In loops that lanes leave one by one. */
+   unsigned instructions, wide_instructions, registers;
+   unsigned ragged_instructions, ragged_gathers; /* In loops that lanes leave one by one. */
+   unsigned chains;                              /* Pieces that would keep the processor busy. */
+   bool has_even_loop;
 };
 
 /* The registers that a def takes in each piece. */
@@ -92,25 +95,82 @@ gathers(const struct tf_shapes *shapes, nir_instr *instr)
    return offset->level == TF_LANE && !offset->is_regular;
 }
 
+static unsigned
+latency_of(const nir_alu_instr *alu)
+{
+   switch (alu->op) {
+   case nir_op_fdiv:
+   case nir_op_frcp:
+   case nir_op_fsqrt:
+   case nir_op_frsq:
+      return 12;
+   case nir_op_imul:
+      return 4;
+   default:
+      return nir_alu_type_get_base_type(nir_op_infos[alu->op].input_types[0]) == nir_type_float ? 4
+                                                                                                : 2;
+   }
+}
+
+/* The longest chain of results in the blocks, against the cycles that issuing them takes. */
+static unsigned
+chains_wanted(const struct tf_shapes *shapes, nir_block *first, nir_block *last)
+{
+   unsigned *ready = rzalloc_array(NULL, unsigned, shapes->def_count), longest = 0, issued = 0;
+   for (nir_block *block = first; block && block->index <= last->index;
+        block = nir_block_cf_tree_next(block)) {
+      nir_foreach_instr(instr, block) {
+         nir_alu_instr *alu = instr->type == nir_instr_type_alu ? nir_instr_as_alu(instr) : NULL;
+         if (!alu || tf_shape_of(shapes, nir_get_scalar(&alu->def, 0))->level != TF_LANE)
+            continue;
+         unsigned start = 0;
+         for (unsigned i = 0; i < nir_op_infos[alu->op].num_inputs; i++)
+            start = MAX2(start, ready[alu->src[i].src.ssa->index]);
+         ready[alu->def.index] = start + latency_of(alu);
+         longest = MAX2(longest, ready[alu->def.index]);
+         issued += MAX2(weight_of(shapes, &alu->def), 1);
+      }
+   }
+   ralloc_free(ready);
+   return DIV_ROUND_UP(longest * VECTOR_PORTS, MAX2(issued, 1));
+}
+
+static bool
+is_ragged(const struct tf_shapes *shapes, nir_loop *loop)
+{
+   return loop && shapes->merge_levels[nir_cf_node_cf_tree_next(&loop->cf_node)->index] == TF_LANE;
+}
+
 static void
 measure(const struct tf_shapes *shapes, struct demand *demand)
 {
    unsigned count = nir_index_instrs(shapes->impl);
    int *changes = rzalloc_array(NULL, int, count + 1);
+   nir_loop *newest_loop = NULL;
    nir_foreach_block(block, shapes->impl) {
       nir_loop *loop = loop_around(&block->cf_node);
-      bool is_ragged =
-         loop && shapes->merge_levels[nir_cf_node_cf_tree_next(&loop->cf_node)->index] == TF_LANE;
+      if (loop && block == nir_loop_first_block(loop))
+         newest_loop = loop;
+      if (loop && loop == newest_loop && block == nir_loop_last_block(loop)) {
+         demand->chains =
+            MAX2(demand->chains, chains_wanted(shapes, nir_loop_first_block(loop), block));
+         demand->has_even_loop |= !is_ragged(shapes, loop);
+      }
       nir_foreach_instr(instr, block) {
          nir_def *def = nir_instr_def(instr);
          unsigned weight = def ? weight_of(shapes, def) : 0;
          demand->instructions += def ? weight : instr->type == nir_instr_type_intrinsic;
-         demand->looped_instructions += is_ragged && weight && instr->type == nir_instr_type_alu;
-         demand->looped_gathers += is_ragged && gathers(shapes, instr);
+         demand->wide_instructions += def && def->bit_size == 64 ? weight : 0;
+         demand->ragged_instructions +=
+            is_ragged(shapes, loop) && weight && instr->type == nir_instr_type_alu;
+         demand->ragged_gathers += is_ragged(shapes, loop) && gathers(shapes, instr);
          if (weight && demand->instructions <= CODE_BUDGET)
             add_lifetime(changes, def, (int)weight);
       }
    }
+   if (!newest_loop)
+      demand->chains = MAX2(demand->chains, chains_wanted(shapes, nir_start_block(shapes->impl),
+                                                          nir_impl_last_block(shapes->impl)));
    int live = 0;
    for (unsigned i = 0; i < count; i++) {
       live += changes[i];
@@ -119,13 +179,25 @@ measure(const struct tf_shapes *shapes, struct demand *demand)
    ralloc_free(changes);
 }
 
+static bool
+is_too_many(const struct demand *demand, unsigned pieces, unsigned registers)
+{
+   /* Spilling a little costs less than waiting on a chain of results. */
+   bool is_needed = demand->chains > pieces / 2;
+   if (pieces == TF_MAX_PIECES && !(is_needed && demand->has_even_loop))
+      return true;
+   unsigned allowed = is_needed && pieces < TF_MAX_PIECES ? registers * 3 / 2 : registers - 2;
+   return pieces * demand->registers > allowed || pieces * demand->instructions > CODE_BUDGET;
+}
+
 struct tf_lanes
 tf_cpu_choose_lanes(nir_shader *nir, enum tf_cpu_isa isa)
 {
+   const uint16_t *size = nir->info.workgroup_size;
    unsigned width = tf_cpu_vector_width(isa), registers = isa >= TF_CPU_AVX512 ? 32 : 16;
    while (width > 1 && (uint64_t)nir->scratch_size * width > MAX_PRIVATE_PER_CHUNK)
       width /= 2;
-   struct tf_lanes narrowest = lay_out(nir->info.workgroup_size, width, 1);
+   struct tf_lanes narrowest = lay_out(size, width, 1);
    void *mem_ctx = ralloc_context(NULL);
    struct demand demand = {0};
    for (struct tf_shapes *shapes = tf_shapes_analyze(mem_ctx, nir, &narrowest); shapes->impl;
@@ -135,15 +207,16 @@ tf_cpu_choose_lanes(nir_shader *nir, enum tf_cpu_isa isa)
 
    /* Where work-items walk lists of their own, lanes only add the cost of gathering and of waiting
     * for the longest. A search, with its one load and its chain of arithmetic, does gain. */
-   if (demand.looped_gathers > 1 && demand.looped_instructions < 3 * demand.looped_gathers &&
+   if (demand.ragged_gathers > 1 && demand.ragged_instructions < 3 * demand.ragged_gathers &&
        !nir->info.uses_control_barrier)
-      return lay_out(nir->info.workgroup_size, 1, 1);
+      return lay_out(size, 1, 1);
+   /* 64-bit values fill a register with half the lanes. */
+   if (demand.registers >= registers && 4 * demand.wide_instructions > 3 * demand.instructions)
+      return lay_out(size, MAX2(width / 2, 1), 1);
 
-   /* Spilling a little costs less than waiting on a chain of results. */
-   unsigned pieces = 4;
-   while (pieces > 1 && (pieces * demand.registers > registers * 3 / 2 ||
-                         pieces * demand.instructions > CODE_BUDGET ||
+   unsigned pieces = TF_MAX_PIECES;
+   while (pieces > 1 && (is_too_many(&demand, pieces, registers) ||
                          (uint64_t)pieces * width * nir->scratch_size > PRIVATE_BUDGET))
       pieces /= 2;
-   return lay_out(nir->info.workgroup_size, width, pieces);
+   return lay_out(size, width, pieces);
 }
