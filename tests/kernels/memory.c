@@ -91,6 +91,40 @@ TF_TEST(work_items_may_make_unequal_numbers_of_local_accesses)
       TF_CHECK_EQ(out[i], i + 8);
 }
 
+TF_TEST(local_memory_is_one_whatever_the_type)
+{
+   const cl_long *out =
+      tf_run("kernel void k(global long *out) {\n"
+             "   local union { long whole[4]; short parts[16]; uchar bytes[32]; } u;\n"
+             "   int i = get_local_id(0);\n"
+             "   u.whole[i] = 0x0102030405060708;\n"
+             "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+             "   u.bytes[i] = u.parts[i + 4];\n"
+             "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+             "   out[i] = u.whole[i];\n"
+             "}",
+             4 * sizeof(cl_long), NULL, 4, 4);
+   TF_CHECK_EQ(out[0], 0x0102030402040608);
+   TF_CHECK_EQ(out[3], 0x0102030405060708);
+}
+
+TF_TEST(long_arrays_are_cleared_and_copied)
+{
+   const cl_int *out =
+      tf_run("struct block { char tag; int words[2000]; };\n"
+             "kernel void k(global int *out) {\n"
+             "   int id = get_global_id(0), cleared[3000] = {0};\n"
+             "   struct block first, second;\n"
+             "   cleared[id] = 5;\n"
+             "   first.words[1999 - id] = 70 + id;\n"
+             "   second = first;\n"
+             "   out[id] = cleared[out[id] + id] + cleared[2999 - id] + second.words[1999 - id];\n"
+             "}",
+             4 * sizeof(cl_int), NULL, 4, 4);
+   for (int i = 0; i < 4; i++)
+      TF_CHECK_EQ(out[i], 75 + i);
+}
+
 TF_TEST(halves_round_as_asked)
 {
    struct {

@@ -59,11 +59,83 @@ prepare(nir_builder *b, nir_instr *instr, void *data)
    }
 }
 
+static bool
+gather_local_sizes(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   unsigned *sizes = data;
+   if (nir_is_shared_access(intr))
+      *sizes |= intr->intrinsic == nir_intrinsic_store_shared ? nir_src_bit_size(intr->src[0])
+                                                              : intr->def.bit_size;
+   return false;
+}
+
+/* Zink has made the offsets of loads and stores into indices, but not those of atomics. */
+static nir_def *
+load_from_words(nir_builder *b, unsigned bit_size, nir_def *offset, nir_def *shift)
+{
+   nir_def *index = nir_ushr_imm(b, offset, 2);
+   nir_def *word = nir_load_shared(b, 1, 32, index);
+   if (bit_size < 32)
+      return nir_u2uN(b, nir_ushr(b, word, shift), bit_size);
+   return nir_pack_64_2x32_split(b, word, nir_load_shared(b, 1, 32, nir_iadd_imm(b, index, 1)));
+}
+
+static void
+store_to_words(nir_builder *b, nir_def *value, nir_def *offset, nir_def *shift)
+{
+   if (value->bit_size == 64) {
+      nir_def *index = nir_ushr_imm(b, offset, 2);
+      nir_store_shared(b, nir_u2u32(b, value), index);
+      nir_store_shared(b, nir_u2u32(b, nir_ushr_imm(b, value, 32)), nir_iadd_imm(b, index, 1));
+      return;
+   }
+   nir_def *mask = nir_ishl(b, nir_imm_int(b, (int)BITFIELD_MASK(value->bit_size)), shift);
+   nir_shared_atomic(b, 32, offset, nir_inot(b, mask), .atomic_op = nir_atomic_op_iand);
+   nir_shared_atomic(b, 32, offset, nir_ishl(b, nir_u2u32(b, value), shift),
+                     .atomic_op = nir_atomic_op_ior);
+}
+
+static bool
+access_local_words(nir_builder *b, nir_intrinsic_instr *intr, void *data)
+{
+   bool is_store = intr->intrinsic == nir_intrinsic_store_shared;
+   if (!is_store && intr->intrinsic != nir_intrinsic_load_shared)
+      return false;
+   nir_def *value = is_store ? intr->src[0].ssa : &intr->def;
+   if (value->bit_size == 32)
+      return false;
+   b->cursor = nir_before_instr(&intr->instr);
+   nir_def *offset = nir_imul_imm(b, intr->src[is_store].ssa, value->bit_size / 8);
+   nir_def *shift = nir_imul_imm(b, nir_iand_imm(b, offset, 3), 8);
+   if (is_store)
+      store_to_words(b, value, offset, shift);
+   else
+      nir_def_rewrite_uses(value, load_from_words(b, value->bit_size, offset, shift));
+   nir_instr_remove(&intr->instr);
+   return true;
+}
+
+/* Zink has an array of local memory for each size of access, and only an extension makes them one.
+ */
+static void
+unify_local_memory(nir_shader *nir)
+{
+   unsigned sizes = 0;
+   nir_shader_intrinsics_pass(nir, gather_local_sizes, nir_metadata_all, &sizes);
+   if (util_is_power_of_two_or_zero(sizes))
+      return;
+   nir_shader_intrinsics_pass(nir, access_local_words, nir_metadata_control_flow, NULL);
+   /* The size of local arguments is added, and the sum is rounded down to words. */
+   nir->info.shared_size += sizeof(uint32_t) - 1;
+}
+
 struct spirv_shader *
 __wrap_nir_to_spirv(nir_shader *nir, const struct ntv_info *info)
 {
    if (nir->info.stage != MESA_SHADER_KERNEL)
       return __real_nir_to_spirv(nir, info);
+   if (!info->have_workgroup_memory_explicit_layout)
+      unify_local_memory(nir);
    nir_shader_instructions_pass(nir, prepare, nir_metadata_control_flow, NULL);
 
    /* Under Vulkan's memory model Zink gives each access to local memory a fence for the whole
