@@ -125,6 +125,22 @@ TF_TEST(long_arrays_are_cleared_and_copied)
       TF_CHECK_EQ(out[i], 75 + i);
 }
 
+TF_TEST(only_a_null_pointer_is_zero)
+{
+   const cl_int *out = tf_run(
+      "kernel void k(global int *out) {\n"
+      "   local int first;\n"
+      "   local int *shared[2] = {0};\n"
+      "   int own, *mine[2] = {0}, i = get_global_id(0);\n"
+      "   shared[out[2]] = &first;\n"
+      "   mine[out[2]] = &own;\n"
+      "   out[i] = !shared[i] + 2 * !(size_t)shared[i] + 4 * !mine[i] + 8 * !(size_t)mine[i];\n"
+      "}",
+      3 * sizeof(cl_int), NULL, 2, 2);
+   TF_CHECK_EQ(out[0], 0);
+   TF_CHECK_EQ(out[1], 15);
+}
+
 TF_TEST(halves_round_as_asked)
 {
    struct {

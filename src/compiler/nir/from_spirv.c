@@ -1,5 +1,6 @@
 /* Ensures: structured NIR with stubs, whose functions have no early returns and no variables with
- *          initialisers. Pointers are 64 bits wide; local and private ones hold offsets. */
+ *          initialisers. Pointers are 64 bits wide; local and private ones hold an offset and a
+ * tag, so that only a null pointer is zero. */
 #include "compiler/nir/builtins.h"
 #include "compiler/spirv/nir_spirv.h"
 
@@ -21,8 +22,8 @@ tf_nir_from_spirv(void *mem_ctx, const uint32_t *words, size_t word_count, const
       .create_library = !kernel,
       .global_addr_format = nir_address_format_64bit_global,
       .constant_addr_format = nir_address_format_64bit_global,
-      .shared_addr_format = nir_address_format_32bit_offset_as_64bit,
-      .temp_addr_format = nir_address_format_32bit_offset_as_64bit,
+      .shared_addr_format = nir_address_format_62bit_generic,
+      .temp_addr_format = nir_address_format_62bit_generic,
       .debug = {log_message, log},
       .skip_os_break_in_debug_build = true,
       .ignore_replacement = true,

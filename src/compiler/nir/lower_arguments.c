@@ -7,6 +7,9 @@
 #include "compiler/nir/tf_nir.h"
 #include "nir_deref.h"
 
+/* The high half of a local pointer in nir_address_format_62bit_generic. */
+#define LOCAL_TAG (1 << 30)
+
 static void
 copy_argument(nir_builder *b, nir_deref_instr *destination, uint32_t index, uint32_t size)
 {
@@ -44,7 +47,9 @@ lower(nir_builder *b, nir_intrinsic_instr *intr, void *data)
    unsigned bit_size = argument->kind == TF_ARGUMENT_LOCAL ? 32 : intr->def.bit_size;
    nir_def *value =
       tf_nir_load_input(b, TF_INPUT_ARGUMENT, index, offset, intr->def.num_components, bit_size);
-   nir_def_replace(&intr->def, nir_u2uN(b, value, intr->def.bit_size));
+   if (argument->kind == TF_ARGUMENT_LOCAL)
+      value = nir_pack_64_2x32_split(b, value, nir_imm_int(b, LOCAL_TAG));
+   nir_def_replace(&intr->def, value);
    return true;
 }
 

@@ -87,7 +87,7 @@ tf_nir_lower_memory(nir_shader *nir, struct tf_kernel_ir *ir)
 
    progress |= nir_lower_explicit_io(nir, nir_var_mem_global | nir_var_mem_constant,
                                      nir_address_format_64bit_global);
-   progress |= nir_lower_explicit_io(nir, OFFSET_MODES, nir_address_format_32bit_offset_as_64bit);
+   progress |= nir_lower_explicit_io(nir, OFFSET_MODES, nir_address_format_62bit_generic);
    progress |=
       nir_shader_intrinsics_pass(nir, lower_constant_base, nir_metadata_control_flow, NULL);
    progress |= nir_remove_dead_variables(nir, variables, NULL);
