@@ -69,8 +69,9 @@ struct tf_kernel_ir {
 /* What holds for a launch. All zeros promises nothing. Results never depend on it. */
 struct tf_launch_facts {
    uint16_t local_size[3];
-   uint8_t from_origin; /* The global offset and the base group are zero. */
-   uint8_t small_range; /* In each dimension, offset plus size is below 2^31. */
+   uint8_t from_origin;         /* The global offset and the base group are zero. */
+   uint8_t small_range;         /* In each dimension, offset plus size is below 2^31. */
+   uint32_t local_memory_bound; /* Bytes, local arguments included. */
 };
 
 /* Both functions return a new ralloc context, from the disk cache if they can. On failure they

@@ -258,6 +258,14 @@ hints_for(const struct tf_device *device, const struct tf_ndrange *range,
    return (struct tf_launch_hints){facts, is_whole};
 }
 
+/* Rounded up, so that a few variants serve all sizes. */
+static uint32_t
+local_memory_bound(const struct tf_kernel *kernel, const struct tf_code *code)
+{
+   uint64_t size = MAX2(tf_kernel_local_size(kernel, code->ir), 1024);
+   return MIN2(util_next_power_of_two64(size), code->device->target.local_memory_size);
+}
+
 static cl_int
 check_resources(const struct tf_kernel *kernel, const struct tf_code *code,
                 const struct tf_ndrange *range, const struct tf_variant *variant)
@@ -290,6 +298,8 @@ tf_enqueue_launch(const struct tf_enqueue *request, struct tf_kernel *kernel,
       grid.group_count[i] = range->size[i] / range->group_size[i];
    }
    grid.hints = hints_for(queue->device, range, grid.group_count);
+   if (queue->device->target.static_local_memory)
+      grid.hints.facts.local_memory_bound = local_memory_bound(kernel, code);
    struct tf_variant *variant;
    TF_TRY(tf_function_variant(kernel->function, code, &grid.hints.facts, &variant));
    TF_TRY(check_resources(kernel, code, range, variant));

@@ -34,6 +34,8 @@ struct tf_screen_extras {
    bool context_per_queue;
    /* Views with tex2d_from_buf do not work, although the capabilities give their alignment. */
    bool lacks_2d_buffer_views;
+   /* A launch gets only the shared memory that its shader declares. */
+   bool ignores_variable_shared_mem;
    bool keeps_denormals;   /* Of floats; and it rounds their quotients and roots correctly. */
    bool lacks_native_math; /* It has no instructions for native_exp and its kin. */
    /* How much stack a thread needs to call the driver. */

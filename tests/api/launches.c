@@ -12,6 +12,31 @@ launch(cl_kernel kernel, cl_uint dimensions, const size_t *global, const size_t 
 
 #define SIZES(...) ((const size_t[4]){__VA_ARGS__})
 
+/* First in its program: memory left over from other kernels would hide a shortage. */
+TF_TEST(a_local_argument_grows_between_launches)
+{
+   cl_kernel kernel = tf_build_kernel(
+      "kernel void k(global int *out, local int *all, int count) {"
+      "   for (int i = get_local_id(0); i < count; i += get_local_size(0)) all[i] = i;"
+      "   barrier(CLK_LOCAL_MEM_FENCE);"
+      "   int sum = 0;"
+      "   for (int i = 0; i < count; i++) sum += all[i];"
+      "   out[get_global_id(0)] = sum; }",
+      "");
+   cl_mem out = tf_buffer(64 * sizeof(int), NULL);
+   TF_SET_ARG(kernel, 0, out);
+   /* The group's size stays at first, and then takes more values than a kernel has variants. */
+   for (int count = 10, step = 0; count < 8192; count = count * 4 / 3, step++) {
+      TF_OK(clSetKernelArg(kernel, 1, count * sizeof(int), NULL));
+      TF_SET_ARG(kernel, 2, count);
+      size_t size = count < 600 ? 8 : step;
+      tf_launch(kernel, size, size);
+      TF_CHECK_EQ(*(int *)tf_read(out), count * (count - 1) / 2);
+   }
+   TF_OK(clReleaseMemObject(out));
+   TF_OK(clReleaseKernel(kernel));
+}
+
 TF_TEST(bad_arguments_leave_the_old_ones)
 {
    cl_kernel kernel =

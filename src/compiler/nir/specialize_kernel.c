@@ -88,6 +88,11 @@ tf_serve_specialize_kernel(void *mem_ctx, struct blob_reader *request, struct bl
    glsl_type_singleton_init_or_ref();
    nir_shader *nir = tf_nir_deserialize(mem_ctx, &target.nir_options, lowered, size);
    NIR_PASS(_, nir, tf_nir_fold_launch_facts, &facts, inputs, input_count);
+   if (target.static_local_memory && nir->info.cs.has_variable_shared_mem) {
+      nir->info.cs.has_variable_shared_mem = false;
+      nir->info.shared_size =
+         facts.local_memory_bound ? facts.local_memory_bound : target.local_memory_size;
+   }
    specialize(nir, &target);
    tf_nir_dump(nir, "specialised");
    nir_serialize(reply, nir, true);

@@ -66,6 +66,8 @@ open_zink(bool software)
    static const struct tf_screen_extras extras = {
       /* Zink makes them by exporting the buffer, and aborts where it cannot. */
       .lacks_2d_buffer_views = true,
+      /* It builds a pipeline before it knows that size, and keeps it when the size changes. */
+      .ignores_variable_shared_mem = true,
       .stack_size = STACK_SIZE,
       .load_shader = load_shader,
       .finish_background_work = tf_mesa_finish_background_work,
