@@ -67,6 +67,25 @@ TF_TEST(local_arguments_and_variables_do_not_overlap)
       TF_CHECK_EQ(out[i], 111 * (4 - i % 5));
 }
 
+TF_TEST(a_local_argument_may_grow_between_launches)
+{
+   cl_kernel kernel = tf_build_kernel("kernel void k(global int *out, local int *a, int count) {\n"
+                                      "   int id = get_local_id(0);\n"
+                                      "   for (int i = id; i < count; i += 8) a[i] = i;\n"
+                                      "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                      "   out[id] = a[count - 1 - id];\n"
+                                      "}",
+                                      "");
+   for (cl_int count = 8; count <= 4096; count *= 8) {
+      TF_OK(clSetKernelArg(kernel, 1, count * sizeof(cl_int), NULL));
+      TF_SET_ARG(kernel, 2, count);
+      TF_OK(clRetainKernel(kernel));
+      const cl_int *out = tf_run_kernel(kernel, 8 * sizeof(cl_int), NULL, 8, 8);
+      TF_CHECK_EQ(out[0], count - 1);
+   }
+   TF_OK(clReleaseKernel(kernel));
+}
+
 TF_TEST(work_item_functions_agree_with_the_range)
 {
    cl_kernel kernel = tf_build_kernel(
