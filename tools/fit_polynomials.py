@@ -15,6 +15,8 @@ Real = Any
 Function = Callable[[Real], Real]
 
 GRID_POINTS = 400
+# A polynomial with more terms is split in two, since one chain would leave the processor waiting.
+LONGEST_CHAIN = 8
 DIGITS = {"float": 24, "double": 53}
 
 
@@ -164,10 +166,25 @@ def literal(value: Real) -> str:
     return f"{digits.rstrip('0').rstrip('.')}p{exponent}"
 
 
-def horner(variable: str, coefficients: list[Real]) -> Iterator[str]:
+def horner(variable: str, coefficients: list[Real], argument: str = "x") -> Iterator[str]:
     yield f"   real {variable} = {literal(coefficients[0])};"
     for coefficient in coefficients[1:]:
-        yield f"   {variable} = mad({variable}, x, {literal(coefficient)});"
+        yield f"   {variable} = mad({variable}, {argument}, {literal(coefficient)});"
+
+
+def body(top: list[Real], bottom: list[Real]) -> Iterator[str]:
+    if len(bottom) > 1:
+        yield from horner("p", top)
+        yield from horner("q", bottom)
+        yield "   return p / q;"
+    elif len(top) > LONGEST_CHAIN:
+        yield "   real square = x * x;"
+        yield from horner("odd", top[-2::-2][::-1], "square")
+        yield from horner("even", top[-3::-2][::-1], "square")
+        yield f"   return mad(mad(even, x, odd), x, {literal(top[-1])});"
+    else:
+        yield from horner("p", top)
+        yield "   return p;"
 
 
 def definition(fit: Fit, type_name: str) -> Iterator[str]:
@@ -178,10 +195,8 @@ def definition(fit: Fit, type_name: str) -> Iterator[str]:
     start, end = fit.interval
     yield f"/* {fit.meaning} on [{start:.4g}, {end:.4g}]; error 2^{float(mp.log(error, 2)):.1f}. */"
     yield f"static inline real\n{fit.name}(real x)\n{{"
-    yield from horner("p", top)
-    if len(bottom) > 1:
-        yield from horner("q", bottom)
-    yield "   return p / q;\n}\n" if len(bottom) > 1 else "   return p;\n}\n"
+    yield from body(top, bottom)
+    yield "}\n"
 
 
 def main() -> None:

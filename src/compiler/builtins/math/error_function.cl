@@ -14,8 +14,6 @@ tf_erfc(real x)
    real a = at_most(fabs(x), BY_PRECISION(10.1, 27.3));
    struct exponent exponent = nearest_exponent(a * a, -M_LOG2E);
    real rest = mad(exponent.k, -LN2_LOW, cancelling_mad(-a, a, exponent.k * -LN2_HIGH));
-
-   /* 2^k may be below the normal range. */
-   real tail = exp_near_zero(rest) * offset_power(exponent, 64) * 0x1p-64 * erfc_ratio(a);
+   real tail = apply_exponent(exp_near_zero(rest) * erfc_ratio(a), exponent);
    return x < 0 ? 2 - tail : tail;
 }

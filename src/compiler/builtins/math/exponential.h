@@ -29,17 +29,28 @@ offset_power(struct exponent exponent, int offset)
    return as_real(exponent.bits + ((uword)offset << FRACTION_BITS));
 }
 
-/* x * 2^k. Where k is far out of range, x is ignored. */
+/* x * 2^-shift for x >= 0. Processors are slow at a product that underflows, so this works on the
+ * bits, and rounds a denormal result by adding the least number that would stay normal. */
+static inline real
+shift_down(real x, int shift)
+{
+   real least = power_of_two(1 - BIAS + shift);
+   uword denormal = as_uword(x + least) - as_uword(least);
+   return as_real(x < least ? denormal : as_uword(x) - ((uword)shift << FRACTION_BITS));
+}
+
+/* x * 2^k for x >= 0. Where k is far out of range, x is ignored. */
 static inline real
 apply_exponent(real x, struct exponent exponent)
 {
    real result = x * as_real(exponent.bits);
    if (fabs(exponent.k) >= BIAS) {
       rare_branch();
-      int offset = exponent.k > 0 ? BIAS / 2 : -BIAS / 2;
-      real extreme = exponent.k > 0 ? INFINITY : 0;
-      result = x * offset_power(exponent, -offset) * power_of_two(offset);
-      result = fabs(exponent.k) >= BIAS + BIAS / 2 ? extreme : result;
+      bool rises = exponent.k > 0, is_far = fabs(exponent.k) >= BIAS + BIAS / 2;
+      real power = offset_power(exponent, rises ? -BIAS / 2 : BIAS / 2);
+      real extreme = rises ? INFINITY : 0;
+      real part = (is_far ? 1 : x) * (is_far ? extreme : power);
+      result = rises ? part * power_of_two(BIAS / 2) : shift_down(part, BIAS / 2);
    }
    return result;
 }

@@ -235,71 +235,71 @@ turn_cos_series(real x)
 static inline real
 exp_series(real x)
 {
-   real p = 0x1.ad562638710f7p-26;
-   p = mad(p, x, 0x1.28b2096790613p-22);
-   p = mad(p, x, 0x1.71df4f6b066a2p-19);
-   p = mad(p, x, 0x1.a01994c7bf03dp-16);
-   p = mad(p, x, 0x1.a01a010c8dde4p-13);
-   p = mad(p, x, 0x1.6c16c18647a15p-10);
-   p = mad(p, x, 0x1.1111111131042p-7);
-   p = mad(p, x, 0x1.555555554fd77p-5);
-   p = mad(p, x, 0x1.55555555554a9p-3);
-   p = mad(p, x, 0x1.000000000000cp-1);
-   p = mad(p, x, 0x1p+0);
-   return p;
+   real square = x * x;
+   real odd = 0x1.28b2096790613p-22;
+   odd = mad(odd, square, 0x1.a01994c7bf03dp-16);
+   odd = mad(odd, square, 0x1.6c16c18647a15p-10);
+   odd = mad(odd, square, 0x1.555555554fd77p-5);
+   odd = mad(odd, square, 0x1.000000000000cp-1);
+   real even = 0x1.ad562638710f7p-26;
+   even = mad(even, square, 0x1.71df4f6b066a2p-19);
+   even = mad(even, square, 0x1.a01a010c8dde4p-13);
+   even = mad(even, square, 0x1.1111111131042p-7);
+   even = mad(even, square, 0x1.55555555554a9p-3);
+   return mad(mad(even, x, odd), x, 0x1p+0);
 }
 
 /* (2^x - 1) / x on [-0.503, 0.503]; error 2^-54.6. */
 static inline real
 exp2_series(real x)
 {
-   real p = 0x1.e797ed71666d6p-32;
-   p = mad(p, x, 0x1.e61f4a5072b35p-28);
-   p = mad(p, x, 0x1.b52684b57b983p-24);
-   p = mad(p, x, 0x1.62bfc56e6587ep-20);
-   p = mad(p, x, 0x1.ffcbfba3100e8p-17);
-   p = mad(p, x, 0x1.4309130fa9537p-13);
-   p = mad(p, x, 0x1.5d87fe78cf586p-10);
-   p = mad(p, x, 0x1.3b2ab6fb9fd56p-7);
-   p = mad(p, x, 0x1.c6b08d7049fdap-5);
-   p = mad(p, x, 0x1.ebfbdff82c5a6p-3);
-   p = mad(p, x, 0x1.62e42fefa39efp-1);
-   return p;
+   real square = x * x;
+   real odd = 0x1.e61f4a5072b35p-28;
+   odd = mad(odd, square, 0x1.62bfc56e6587ep-20);
+   odd = mad(odd, square, 0x1.4309130fa9537p-13);
+   odd = mad(odd, square, 0x1.3b2ab6fb9fd56p-7);
+   odd = mad(odd, square, 0x1.ebfbdff82c5a6p-3);
+   real even = 0x1.e797ed71666d6p-32;
+   even = mad(even, square, 0x1.b52684b57b983p-24);
+   even = mad(even, square, 0x1.ffcbfba3100e8p-17);
+   even = mad(even, square, 0x1.5d87fe78cf586p-10);
+   even = mad(even, square, 0x1.c6b08d7049fdap-5);
+   return mad(mad(even, x, odd), x, 0x1.62e42fefa39efp-1);
 }
 
 /* (10^x - 1) / x on [-0.1514, 0.1514]; error 2^-54.4. */
 static inline real
 exp10_series(real x)
 {
-   real p = 0x1.f991ac210b468p-13;
-   p = mad(p, x, 0x1.2f76e6be948b9p-10);
-   p = mad(p, x, 0x1.4898ba8761533p-8);
-   p = mad(p, x, 0x1.41165c6211308p-6);
-   p = mad(p, x, 0x1.16e4df604eb48p-4);
-   p = mad(p, x, 0x1.a7ed70a2fb604p-3);
-   p = mad(p, x, 0x1.1429ffd1f5273p-1);
-   p = mad(p, x, 0x1.2bd7609fd4b95p+0);
-   p = mad(p, x, 0x1.0470591de2c21p+1);
-   p = mad(p, x, 0x1.53524c73cea78p+1);
-   p = mad(p, x, 0x1.26bb1bbb55516p+1);
-   return p;
+   real square = x * x;
+   real odd = 0x1.2f76e6be948b9p-10;
+   odd = mad(odd, square, 0x1.41165c6211308p-6);
+   odd = mad(odd, square, 0x1.a7ed70a2fb604p-3);
+   odd = mad(odd, square, 0x1.2bd7609fd4b95p+0);
+   odd = mad(odd, square, 0x1.53524c73cea78p+1);
+   real even = 0x1.f991ac210b468p-13;
+   even = mad(even, square, 0x1.4898ba8761533p-8);
+   even = mad(even, square, 0x1.16e4df604eb48p-4);
+   even = mad(even, square, 0x1.1429ffd1f5273p-1);
+   even = mad(even, square, 0x1.0470591de2c21p+1);
+   return mad(mad(even, x, odd), x, 0x1.26bb1bbb55516p+1);
 }
 
 /* (e^x - 1 - x) / x^2 on [-0.347, 0.347]; error 2^-54.9. */
 static inline real
 expm1_series(real x)
 {
-   real p = 0x1.ae6a43b7034f3p-26;
-   p = mad(p, x, 0x1.28a24e4f32af1p-22);
-   p = mad(p, x, 0x1.71de89642471fp-19);
-   p = mad(p, x, 0x1.a019a70687229p-16);
-   p = mad(p, x, 0x1.a01a017445377p-13);
-   p = mad(p, x, 0x1.6c16c17efbeap-10);
-   p = mad(p, x, 0x1.111111111928fp-7);
-   p = mad(p, x, 0x1.5555555552248p-5);
-   p = mad(p, x, 0x1.5555555555539p-3);
-   p = mad(p, x, 0x1.0000000000005p-1);
-   return p;
+   real square = x * x;
+   real odd = 0x1.ae6a43b7034f3p-26;
+   odd = mad(odd, square, 0x1.71de89642471fp-19);
+   odd = mad(odd, square, 0x1.a01a017445377p-13);
+   odd = mad(odd, square, 0x1.111111111928fp-7);
+   odd = mad(odd, square, 0x1.5555555555539p-3);
+   real even = 0x1.28a24e4f32af1p-22;
+   even = mad(even, square, 0x1.a019a70687229p-16);
+   even = mad(even, square, 0x1.6c16c17efbeap-10);
+   even = mad(even, square, 0x1.5555555552248p-5);
+   return mad(mad(even, x, odd), x, 0x1.0000000000005p-1);
 }
 
 /* (sinh(r) - r) / r^3 of x = r^2 on [0, 0.1204]; error 2^-60.9. */
@@ -400,45 +400,45 @@ cos_series(real x)
 static inline real
 atan_series(real x)
 {
-   real p = -0x1.53ec8a6cd87bfp-16;
-   p = mad(p, x, 0x1.d3c2ecada1468p-13);
-   p = mad(p, x, -0x1.312e71a7ed9dap-10);
-   p = mad(p, x, 0x1.f9723cfe5e182p-9);
-   p = mad(p, x, -0x1.2cf9d6319da5ep-7);
-   p = mad(p, x, 0x1.162dc733ff78ep-6);
-   p = mad(p, x, -0x1.a7281d683e32bp-6);
-   p = mad(p, x, 0x1.17166018239eep-5);
-   p = mad(p, x, -0x1.4f456a461e343p-5);
-   p = mad(p, x, 0x1.7ee414415c054p-5);
-   p = mad(p, x, -0x1.ad32c3bfdccfbp-5);
-   p = mad(p, x, 0x1.e178196bfe035p-5);
-   p = mad(p, x, -0x1.11089d33288acp-4);
-   p = mad(p, x, 0x1.3b12b2eea9c75p-4);
-   p = mad(p, x, -0x1.745d02317a1d9p-4);
-   p = mad(p, x, 0x1.c71c709e1f789p-4);
-   p = mad(p, x, -0x1.2492491fa2236p-3);
-   p = mad(p, x, 0x1.9999999984111p-3);
-   p = mad(p, x, -0x1.555555555544cp-2);
-   return p;
+   real square = x * x;
+   real odd = 0x1.d3c2ecada1468p-13;
+   odd = mad(odd, square, 0x1.f9723cfe5e182p-9);
+   odd = mad(odd, square, 0x1.162dc733ff78ep-6);
+   odd = mad(odd, square, 0x1.17166018239eep-5);
+   odd = mad(odd, square, 0x1.7ee414415c054p-5);
+   odd = mad(odd, square, 0x1.e178196bfe035p-5);
+   odd = mad(odd, square, 0x1.3b12b2eea9c75p-4);
+   odd = mad(odd, square, 0x1.c71c709e1f789p-4);
+   odd = mad(odd, square, 0x1.9999999984111p-3);
+   real even = -0x1.53ec8a6cd87bfp-16;
+   even = mad(even, square, -0x1.312e71a7ed9dap-10);
+   even = mad(even, square, -0x1.2cf9d6319da5ep-7);
+   even = mad(even, square, -0x1.a7281d683e32bp-6);
+   even = mad(even, square, -0x1.4f456a461e343p-5);
+   even = mad(even, square, -0x1.ad32c3bfdccfbp-5);
+   even = mad(even, square, -0x1.11089d33288acp-4);
+   even = mad(even, square, -0x1.745d02317a1d9p-4);
+   even = mad(even, square, -0x1.2492491fa2236p-3);
+   return mad(mad(even, x, odd), x, -0x1.555555555544cp-2);
 }
 
 /* (asin(r) - r) / r^3 of x = r^2 on [0, 0.25]; error 2^-55.8. */
 static inline real
 asin_series(real x)
 {
-   real p = 0x1.056dccab66adap-5;
-   p = mad(p, x, -0x1.09d42b256d548p-6);
-   p = mad(p, x, 0x1.3ff53bfa2aa84p-6);
-   p = mad(p, x, 0x1.abceab142023cp-8);
-   p = mad(p, x, 0x1.8ec30ba5f1c2fp-7);
-   p = mad(p, x, 0x1.c6fdc080d010bp-7);
-   p = mad(p, x, 0x1.1c6be1a22fd99p-6);
-   p = mad(p, x, 0x1.6e89f44223f74p-6);
-   p = mad(p, x, 0x1.f1c72c38cb05ep-6);
-   p = mad(p, x, 0x1.6db6db427b608p-5);
-   p = mad(p, x, 0x1.333333336e7ep-4);
-   p = mad(p, x, 0x1.555555555539p-3);
-   return p;
+   real square = x * x;
+   real odd = 0x1.056dccab66adap-5;
+   odd = mad(odd, square, 0x1.3ff53bfa2aa84p-6);
+   odd = mad(odd, square, 0x1.8ec30ba5f1c2fp-7);
+   odd = mad(odd, square, 0x1.1c6be1a22fd99p-6);
+   odd = mad(odd, square, 0x1.f1c72c38cb05ep-6);
+   odd = mad(odd, square, 0x1.333333336e7ep-4);
+   real even = -0x1.09d42b256d548p-6;
+   even = mad(even, square, 0x1.abceab142023cp-8);
+   even = mad(even, square, 0x1.c6fdc080d010bp-7);
+   even = mad(even, square, 0x1.6e89f44223f74p-6);
+   even = mad(even, square, 0x1.6db6db427b608p-5);
+   return mad(mad(even, x, odd), x, 0x1.555555555539p-3);
 }
 
 /* erf(r) / r of x = r^2 on [0, 34.81]; error 2^-54.9. */
