@@ -41,6 +41,13 @@ struct tf_sampler_slot {
    struct tf_sampler_mode mode; /* Of that one. */
 };
 
+/* Along which dimension neighbouring work-items mostly reach neighbouring bytes. */
+enum tf_memory_order {
+   TF_ORDER_ROWS,
+   TF_ORDER_COLUMNS,
+   TF_ORDER_MIXED,
+};
+
 /* A ralloc context that owns all it points to. Whatever the kernel does not use is absent. */
 struct tf_kernel_ir {
    const void *nir;
@@ -60,6 +67,7 @@ struct tf_kernel_ir {
    size_t constant_data_size;
    uint32_t local_size;   /* Bytes of local variables. Local arguments are placed after them. */
    uint32_t private_size; /* Bytes for each work-item. */
+   enum tf_memory_order memory_order;
    bool has_barrier, has_loop;
    bool sees_groups; /* Whether it could tell if the range were cut into other groups. */
 

@@ -5,7 +5,7 @@
 #include "compile_server/protocol.h"
 #include "compiler/kernel_ir_blob.h"
 #include "compiler/nir/builtins.h"
-#include "compiler/nir/tf_nir.h"
+#include "compiler/nir/strides.h"
 #include "compiler/printf_record.h"
 #include "nir_serialize.h"
 
@@ -77,6 +77,7 @@ finish_ir(nir_shader *nir, const struct tf_signature *kernel, struct tf_kernel_i
 {
    nir_shader_gather_info(nir, nir_shader_get_entrypoint(nir));
    ir->has_barrier = nir->info.uses_control_barrier;
+   ir->memory_order = tf_nir_memory_order(nir);
    ir->sees_groups |= ir->has_barrier || ir->local_size || !nir->info.workgroup_size_variable;
    for (uint32_t i = 0; i < kernel->argument_count; i++)
       ir->sees_groups |= kernel->arguments[i].kind == TF_ARGUMENT_LOCAL;

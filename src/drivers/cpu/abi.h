@@ -24,6 +24,7 @@ tf_cpu_vector_width(enum tf_cpu_isa isa)
 struct tf_cpu_key {
    uint8_t isa;
    uint8_t overhangs[2]; /* The last groups along x and y reach past tf_cpu_launch.size. */
+   uint8_t transposes;   /* The grid, and all that describes it here, has x and y swapped. */
    uint8_t streams;      /* The buffers are too large for the cache. */
 };
 
@@ -32,8 +33,9 @@ struct tf_cpu_launch {
 };
 
 /* Runs the groups from x_begin to x_end of one row. The memories are the thread's own. */
-typedef void tf_cpu_entry(const void *inputs, const struct tf_cpu_launch *launch, void *local_memory,
-                          void *private_memory, void *saved_values, uint32_t x_begin, uint32_t x_end, uint32_t y, uint32_t z);
+typedef void tf_cpu_entry(const void *inputs, const struct tf_cpu_launch *launch,
+                          void *local_memory, void *private_memory, void *saved_values,
+                          uint32_t x_begin, uint32_t x_end, uint32_t y, uint32_t z);
 
 /* Followed by machine code, which runs at any page-aligned address and calls nothing outside. */
 struct tf_cpu_code_header {

@@ -8,6 +8,7 @@
 
 /* Of the groups that we make ourselves: as many as most chunks hold. */
 #define OWN_GROUP_SIZE 64
+#define MIN_VECTOR 16
 
 struct run {
    const struct tf_cpu_code *code;
@@ -40,27 +41,38 @@ run_groups(void *data, uint64_t begin, uint64_t end)
    }
 }
 
+static void
+choose_own_group(const struct tf_kernel_ir *ir, const uint32_t size[3], uint16_t group[2])
+{
+   uint64_t total = (uint64_t)size[0] * size[1] * size[2], cores = tf_topology()->cores;
+   unsigned room = total < OWN_GROUP_SIZE * cores ? MIN_VECTOR : OWN_GROUP_SIZE;
+   /* So few are meant to be threads, with the work in their loops. */
+   if (total == 1 || (ir->has_loop && total < MIN_VECTOR))
+      room = 1;
+   /* Only a loop can use the widest chunk, and only a long row is sure to keep all threads busy. */
+   if (ir->has_loop && size[0] >= cores * 64 * OWN_GROUP_SIZE)
+      room *= 2;
+   /* A loop often reads what the neighbouring rows read too; other kernels stream along rows. */
+   unsigned row = ir->has_loop && size[1] >= 4 && room > MIN_VECTOR ? room / 4 : room;
+   /* A square uses up the lines of both a row-wise and a column-wise access. */
+   if (ir->memory_order == TF_ORDER_MIXED && room >= OWN_GROUP_SIZE && size[1] >= MIN_VECTOR) {
+      row = MIN_VECTOR;
+      room = MIN_VECTOR * MIN_VECTOR;
+   }
+   group[0] = size[1] * size[2] > 1 ? MIN2(row, util_next_power_of_two(size[0])) : row;
+   group[1] = MIN2(room / group[0], util_next_power_of_two(size[1]));
+}
+
 /* A kernel that cannot tell its groups apart runs in groups that suit the processor, whatever size
  * it was given. The last ones may overhang the range. */
 static void
-regroup(const struct tf_kernel_ir *ir, const struct pipe_grid_info *grid,
-        struct tf_launch_facts *facts, struct tf_cpu_key *key, struct run *run)
+regroup(const struct tf_kernel_ir *ir, struct tf_launch_facts *facts, struct tf_cpu_key *key,
+        struct run *run)
 {
    uint32_t size[3];
    for (unsigned i = 0; i < 3; i++)
-      size[i] = grid->grid[i] * grid->block[i];
-   bool is_tiny =
-      (uint64_t)size[0] * size[1] * size[2] < (uint64_t)OWN_GROUP_SIZE * tf_topology()->cores;
-   unsigned room = is_tiny ? OWN_GROUP_SIZE / 4 : OWN_GROUP_SIZE;
-   /* Only a loop can use the widest chunk, and only a long row is sure to keep all threads busy. */
-   if (ir->has_loop && size[0] >= 64 * OWN_GROUP_SIZE * tf_topology()->cores)
-      room *= 2;
-   /* A loop often reads what the neighbouring rows read too; other kernels stream along rows. */
-   unsigned row = ir->has_loop && size[1] >= 4 ? MAX2(room / 4, 16) : room;
-   facts->local_size[0] = size[1] > 1   ? MIN2(row, util_next_power_of_two(size[0]))
-                          : size[0] > 1 ? room
-                                        : 1;
-   facts->local_size[1] = MIN2(room / facts->local_size[0], util_next_power_of_two(size[1]));
+      size[i] = run->groups[i] * facts->local_size[i];
+   choose_own_group(ir, size, facts->local_size);
    facts->local_size[2] = 1;
    for (unsigned i = 0; i < 3; i++)
       run->groups[i] = DIV_ROUND_UP(size[i], facts->local_size[i]);
@@ -98,8 +110,15 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
    };
    struct run run = {.inputs = state->inputs,
                      .groups = {grid->grid[0], grid->grid[1], grid->grid[2]}};
-   if (!ir->sees_groups && hints.is_whole && hints.facts.small_range)
-      regroup(ir, grid, &hints.facts, &key, &run);
+   bool regroups = !ir->sees_groups && hints.is_whole && hints.facts.small_range;
+   uint64_t column = (uint64_t)grid->block[1] * (regroups ? grid->grid[1] : 1);
+   key.transposes = ir->memory_order == TF_ORDER_COLUMNS && column >= MIN_VECTOR / 2;
+   if (key.transposes) {
+      SWAP(run.groups[0], run.groups[1]);
+      SWAP(hints.facts.local_size[0], hints.facts.local_size[1]);
+   }
+   if (regroups)
+      regroup(ir, &hints.facts, &key, &run);
 
    char *log;
    struct tf_driver_variant *variant = tf_driver_variant_acquire(

@@ -55,6 +55,7 @@ optimize(struct tf_translator *t, LLVMTargetMachineRef machine, const char *pass
    LLVMDisposeMessage(message);
 
    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+   LLVMPassBuilderOptionsSetSLPVectorization(options, true);
    LLVMErrorRef error = LLVMRunPasses(t->module, passes, machine, options);
    LLVMDisposePassBuilderOptions(options);
    return tf_machine_succeeded(error, t->log);

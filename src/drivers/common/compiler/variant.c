@@ -58,7 +58,7 @@ fold_constant(nir_builder *b, nir_intrinsic_instr *load, void *data)
 }
 
 void
-tf_variant_specialize(struct tf_variant_request *request, struct blob *reply)
+tf_variant_fold(struct tf_variant_request *request, struct blob *reply)
 {
    nir_shader *nir = request->nir;
    /* Its expansion depends on which operands are constants, and must be the same in all variants.
@@ -71,9 +71,14 @@ tf_variant_specialize(struct tf_variant_request *request, struct blob *reply)
    tf_nir_optimize(nir);
    struct tf_candidates candidates = tf_nir_find_candidates(request);
    blob_write_bytes(reply, &candidates, sizeof(candidates));
+}
+
+void
+tf_variant_find_buffers(struct tf_variant_request *request)
+{
    if (request->key.small_buffers)
       tf_nir_root_addresses(request);
    if (request->key.distinct_buffers)
       tf_nir_infer_access(request);
-   tf_nir_tidy(nir);
+   tf_nir_tidy(request->nir);
 }

@@ -1,4 +1,5 @@
-/* The server's side of a request for a variant, and the passes that both of our drivers run on it. */
+/* The server's side of a request for a variant, and the passes that both of our drivers run on it.
+ */
 #pragma once
 
 #include "compiler/nir/tf_nir.h"
@@ -18,7 +19,10 @@ struct tf_variant_request {
 void tf_variant_read(void *mem_ctx, struct blob_reader *blob, struct tf_variant_request *request);
 
 /* Builds the key into the shader and optimises it. Writes the start of the reply. */
-void tf_variant_specialize(struct tf_variant_request *request, struct blob *reply);
+void tf_variant_fold(struct tf_variant_request *request, struct blob *reply);
+
+/* Then runs those of the two passes below that the key allows. */
+void tf_variant_find_buffers(struct tf_variant_request *request);
 
 /* Whether the def loads the address of a buffer from the inputs. */
 bool tf_variant_is_address(const struct tf_variant_request *request, nir_def *def);

@@ -33,8 +33,12 @@ tf_cpu(struct tf_translator *t)
 /* Keeps what the processor only estimates from being folded, exactly, in some variants alone. */
 bool tf_cpu_hide_estimates(nir_shader *nir);
 bool tf_cpu_join_accesses(nir_shader *nir, const struct tf_lanes *lanes);
+bool tf_cpu_transpose(nir_shader *nir);
+bool tf_cpu_vectorizes_within(nir_shader *nir);
+bool tf_cpu_unroll_walks(nir_shader *nir);
 bool tf_cpu_split_private(nir_shader *nir);
 bool tf_cpu_interleave_private(nir_shader *nir, unsigned lane_count);
+struct tf_lanes tf_cpu_lay_out(const uint16_t size[3], unsigned width, unsigned pieces);
 struct tf_lanes tf_cpu_choose_lanes(nir_shader *nir, enum tf_cpu_isa isa);
 
 /* Translation. */
@@ -51,4 +55,5 @@ void tf_cpu_emit_store(struct tf_translator *t, nir_intrinsic_instr *intr);
 void tf_cpu_emit_atomic(struct tf_translator *t, nir_intrinsic_instr *intr);
 
 /* Appends the header, completed, and the code of an object file. Takes over the object. */
-bool tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct blob *reply, char **log);
+bool tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct blob *reply,
+                 char **log);

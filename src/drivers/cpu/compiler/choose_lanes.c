@@ -9,8 +9,8 @@
 #define VECTOR_PORTS 2
 #define MAX_PRIVATE_PER_CHUNK (16 << 20)
 
-static struct tf_lanes
-lay_out(const uint16_t size[3], unsigned width, unsigned pieces)
+struct tf_lanes
+tf_cpu_lay_out(const uint16_t size[3], unsigned width, unsigned pieces)
 {
    unsigned row = util_next_power_of_two(size[0]);
    /* A piece that stays within a row reaches memory by one address. */
@@ -197,7 +197,7 @@ tf_cpu_choose_lanes(nir_shader *nir, enum tf_cpu_isa isa)
    unsigned width = tf_cpu_vector_width(isa), registers = isa >= TF_CPU_AVX512 ? 32 : 16;
    while (width > 1 && (uint64_t)nir->scratch_size * width > MAX_PRIVATE_PER_CHUNK)
       width /= 2;
-   struct tf_lanes narrowest = lay_out(size, width, 1);
+   struct tf_lanes narrowest = tf_cpu_lay_out(size, width, 1);
    void *mem_ctx = ralloc_context(NULL);
    struct demand demand = {0};
    for (struct tf_shapes *shapes = tf_shapes_analyze(mem_ctx, nir, &narrowest); shapes->impl;
@@ -209,14 +209,14 @@ tf_cpu_choose_lanes(nir_shader *nir, enum tf_cpu_isa isa)
     * for the longest. A search, with its one load and its chain of arithmetic, does gain. */
    if (demand.ragged_gathers > 1 && demand.ragged_instructions < 3 * demand.ragged_gathers &&
        !nir->info.uses_control_barrier)
-      return lay_out(size, 1, 1);
+      return tf_cpu_lay_out(size, 1, 1);
    /* 64-bit values fill a register with half the lanes. */
    if (demand.registers >= registers && 4 * demand.wide_instructions > 3 * demand.instructions)
-      return lay_out(size, MAX2(width / 2, 1), 1);
+      return tf_cpu_lay_out(size, MAX2(width / 2, 1), 1);
 
    unsigned pieces = TF_MAX_PIECES;
    while (pieces > 1 && (is_too_many(&demand, pieces, registers) ||
                          (uint64_t)pieces * width * nir->scratch_size > PRIVATE_BUDGET))
       pieces /= 2;
-   return lay_out(size, width, pieces);
+   return tf_cpu_lay_out(size, width, pieces);
 }

@@ -8,6 +8,9 @@ static const char passes[] =
    "function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
    "loop-mssa(loop-rotate,licm),early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,adce)";
 
+/* With one lane, finding vectors is up to LLVM. */
+static const char scalar_passes[] = "default<O2>";
+
 static const struct {
    const char *processor, *features;
 } processors[] = {
@@ -28,12 +31,24 @@ prepare(struct tf_variant_request *request, const struct tf_cpu_key *key, struct
       NIR_PASS(_, nir, nir_lower_fp16_casts, nir_lower_fp16_all);
    NIR_PASS(_, nir, tf_cpu_split_private);
    NIR_PASS(_, nir, nir_lower_int64);
-   tf_variant_specialize(request, reply);
+   if (key->transposes)
+      NIR_PASS(_, nir, tf_cpu_transpose);
+   tf_variant_fold(request, reply);
+
+   const uint16_t *size = nir->info.workgroup_size;
+   bool is_scalar = size[0] * size[1] == 1 || tf_cpu_vectorizes_within(nir);
+   if (!is_scalar) {
+      NIR_PASS(_, nir, tf_cpu_unroll_walks);
+      tf_variant_find_buffers(request);
+   }
    NIR_PASS(_, nir, nir_lower_wrmasks);
    tf_nir_prepare_translation(nir);
 
-   struct tf_lanes lanes = tf_cpu_choose_lanes(nir, key->isa);
-   NIR_PASS(_, nir, tf_cpu_join_accesses, &lanes);
+   struct tf_lanes lanes = tf_cpu_lay_out(size, is_scalar ? 1 : tf_cpu_vector_width(key->isa), 1);
+   if (!is_scalar) {
+      NIR_PASS(_, nir, tf_cpu_join_accesses, &lanes);
+      lanes = tf_cpu_choose_lanes(nir, key->isa);
+   }
    NIR_PASS(_, nir, tf_cpu_interleave_private, tf_lane_count(&lanes));
    tf_nir_dump(nir, "for the processor");
    return lanes;
@@ -56,7 +71,9 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
       .private_stride = request.nir->info.uses_control_barrier ? align64(private_size, 64) : 0,
    };
    char *triple = LLVMGetDefaultTargetTriple();
-   const struct tf_machine_description description = {triple, processors[key->isa].processor, processors[key->isa].features, passes, LLVMObjectFile};
+   const struct tf_machine_description description = {
+      triple, processors[key->isa].processor, processors[key->isa].features,
+      tf_lane_count(&lanes) > 1 ? passes : scalar_passes, LLVMObjectFile};
    LLVMTargetMachineRef machine = tf_machine_begin(&cpu.base, &description);
    LLVMMemoryBufferRef object = NULL;
    if (machine && tf_cpu_emit_entry(&cpu, tf_shapes_analyze(mem_ctx, request.nir, &lanes)))

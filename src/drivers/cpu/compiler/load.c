@@ -2,6 +2,11 @@
  * then shuffled, a row from each lane, or a gather. What is not known now is tested at run time. */
 #include "drivers/cpu/compiler/access.h"
 
+#define PAGE 4096
+/* Bytes that one permutation picks from, and the most for which several still beat a gather. */
+#define WINDOW (2 * TF_MAX_WIDTH * 4)
+#define MAX_TABLE (4 * WINDOW)
+
 /* Each way leaves a piece's components in these variables. */
 struct load {
    struct tf_access access;
@@ -182,36 +187,101 @@ load_known_span(const struct load *load, const struct tf_span *span, bool is_wit
    tf_fork_end(t, fork);
 }
 
-/* Words that lie within two vectors from the first lane's are picked out of those. */
+/* A block may reach past its buffer, but not into the next page. */
+static LLVMValueRef
+is_safe_to_read(const struct tf_access *access, LLVMValueRef start, unsigned size)
+{
+   struct tf_translator *t = access->t;
+   LLVMValueRef address = LLVMBuildPtrToInt(t->builder, start, tf_int_type(t, 32), "");
+   LLVMValueRef in_page = LLVMBuildAnd(t->builder, address, tf_int(t, 32, PAGE - 1), "");
+   return LLVMBuildICmp(t->builder, LLVMIntULE, in_page,
+                        tf_int(t, 32, access->own_memory ? PAGE : PAGE - size), "");
+}
+
+/* Picks words out of a block of a power-of-two size, by the bits of their offsets that lie in it.
+ */
+static LLVMValueRef
+pick_words(const struct tf_access *access, LLVMValueRef start, unsigned size, LLVMValueRef offsets)
+{
+   struct tf_translator *t = access->t;
+   LLVMBuilderRef b = t->builder;
+   if (size > WINDOW) {
+      LLVMValueRef in_low =
+         LLVMBuildIsNull(b, LLVMBuildAnd(b, offsets, tf_int_like(offsets, size / 2), ""), "");
+      LLVMValueRef low = pick_words(access, start, size / 2, offsets);
+      return LLVMBuildSelect(b, in_low, low,
+                             pick_words(access,
+                                        tf_offset_pointer(t, start, tf_int(t, 64, size / 2)),
+                                        size / 2, offsets),
+                             "");
+   }
+   LLVMValueRef block = tf_access_finish(
+      access, LLVMBuildLoad2(b, LLVMVectorType(access->element, size / 4), start, ""));
+   LLVMValueRef indices =
+      tf_resize(t, LLVMBuildLShr(b, offsets, tf_int_like(offsets, 2), ""), 32, false);
+   LLVMValueRef arguments[] = {tf_slice(t, block, 0, 1, TF_MAX_WIDTH), indices,
+                               tf_slice(t, block, TF_MAX_WIDTH, 1, TF_MAX_WIDTH)};
+   return tf_intrinsic(t, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3);
+}
+
+static bool
+can_pick_words(const struct tf_access *access)
+{
+   return access->width == TF_MAX_WIDTH && access->size == 4 && access->components == 1 &&
+          !tf_access_has_root_per_lane(access);
+}
+
+/* For words that are likely to lie just after the first lane's. */
 static void
 load_from_window(const struct load *load)
 {
    const struct tf_access *access = &load->access;
    struct tf_translator *t = access->t;
    LLVMBuilderRef b = t->builder;
-   const unsigned window = 2 * TF_MAX_WIDTH * 4, page = 4096;
    LLVMValueRef offsets =
       LLVMBuildFreeze(b, tf_as_int(t, tf_vector(t, access->offset, load->piece)), "");
    LLVMValueRef first = LLVMBuildExtractElement(b, offsets, tf_int(t, 32, 0), "");
    LLVMValueRef places = LLVMBuildSub(b, offsets, tf_splat(t, first, access->width), "");
    LLVMValueRef inside = LLVMBuildIsNull(
-      b, LLVMBuildAnd(b, places, tf_int_like(places, ~(uint64_t)(window - 4)), ""), "");
-   LLVMValueRef start = tf_access_pointer(access, load->piece, first, 0);
-   /* The window may reach past the buffer, but not past the page. */
-   LLVMValueRef in_page = LLVMBuildAnd(b, LLVMBuildPtrToInt(b, start, tf_int_type(t, 32), ""),
-                                       tf_int(t, 32, page - 1), "");
-   LLVMValueRef is_safe = LLVMBuildICmp(
-      b, LLVMIntULE, in_page, tf_int(t, 32, access->own_memory ? page : page - window), "");
+      b, LLVMBuildAnd(b, places, tf_int_like(places, ~(uint64_t)(WINDOW - 4)), ""), "");
    inside = LLVMBuildAnd(b, inside, tf_access_mask(access, load->piece), "");
+   LLVMValueRef start = tf_access_pointer(access, load->piece, first, 0);
 
-   struct tf_fork fork = tf_fork(t, LLVMBuildAnd(b, tf_all(t, tf_single(inside)), is_safe, ""));
-   LLVMValueRef block = tf_access_finish(
-      access, LLVMBuildLoad2(b, LLVMVectorType(access->element, 2 * TF_MAX_WIDTH), start, ""));
-   LLVMValueRef indices =
-      tf_resize(t, LLVMBuildLShr(b, places, tf_int_like(places, 2), ""), 32, false);
-   LLVMValueRef arguments[] = {tf_slice(t, block, 0, 1, TF_MAX_WIDTH), indices,
-                               tf_slice(t, block, TF_MAX_WIDTH, 1, TF_MAX_WIDTH)};
-   set_result(load, 0, tf_intrinsic(t, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3));
+   struct tf_fork fork = tf_fork(
+      t, LLVMBuildAnd(b, tf_all(t, tf_single(inside)), is_safe_to_read(access, start, WINDOW), ""));
+   set_result(load, 0, pick_words(access, start, WINDOW, places));
+   tf_fork_otherwise(t, fork);
+   gather(load);
+   tf_fork_end(t, fork);
+}
+
+/* The size of a small block from offset 0 that holds every lane's word, or 0. */
+static unsigned
+table_size(const struct tf_access *access)
+{
+   if (!can_pick_words(access) || access->offset.def->bit_size != 32 ||
+       access->shape.level != TF_LANE || nir_intrinsic_align(access->intr) < 4 ||
+       access->constant % 4 ||
+       (access->root.def && tf_shape_of(access->t->shapes, access->root)->level > TF_CHUNK))
+      return 0;
+   struct hash_table *ranges = _mesa_pointer_hash_table_create(NULL);
+   uint32_t last =
+      nir_unsigned_upper_bound((nir_shader *)tf_cpu(access->t)->nir, ranges, access->offset);
+   _mesa_hash_table_destroy(ranges, NULL);
+   return last <= MAX_TABLE - 4 ? MAX2(util_next_power_of_two(last + 4), WINDOW / 2) : 0;
+}
+
+/* An active lane reads within the block, so if the block is in one page, all of it can be read. */
+static void
+load_from_table(const struct load *load, unsigned size)
+{
+   const struct tf_access *access = &load->access;
+   struct tf_translator *t = access->t;
+   LLVMValueRef start = tf_access_pointer(access, load->piece, tf_int(t, 32, 0), 0);
+   struct tf_fork fork = tf_fork(t, is_safe_to_read(access, start, size));
+   set_result(
+      load, 0,
+      pick_words(access, start, size, tf_as_int(t, tf_vector(t, access->offset, load->piece))));
    tf_fork_otherwise(t, fork);
    gather(load);
    tf_fork_end(t, fork);
@@ -225,11 +295,14 @@ load_piece(const struct load *load, bool is_within_margin)
    struct tf_span span;
    if (tf_access_span(access, load->piece, &span)) {
       load_known_span(load, &span, is_within_margin);
+   } else if (table_size(access) &&
+              (!access->shape.is_regular || table_size(access) <= 2 * WINDOW)) {
+      load_from_table(load, table_size(access));
    } else if (access->shape.level == TF_LANE && access->shape.is_regular) {
       struct tf_fork fork = tf_fork(t, tf_access_test_packed(access, load->piece, &span));
       load_known_span(load, &span, false);
       tf_fork_otherwise(t, fork);
-      if (access->width == TF_MAX_WIDTH && access->size == 4 && access->components == 1)
+      if (can_pick_words(access))
          load_from_window(load);
       else
          load_scattered(load);
