@@ -70,12 +70,6 @@ specialize(nir_shader *nir, const struct tf_target *target)
       NIR_PASS(_, nir, tf_nir_drop_group_fences);
    }
    declare_bindings(nir, target);
-
-   /* For a fixed local size Zink makes one pipeline, which has no room for local arguments. */
-   if (!target->host_lanes && nir->info.cs.has_variable_shared_mem) {
-      nir->info.workgroup_size_variable = true;
-      memset(nir->info.workgroup_size, 0, sizeof(nir->info.workgroup_size));
-   }
 }
 
 bool
