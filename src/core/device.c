@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "gallium_glue/memory.h"
+#include "util/tf_debug.h"
 #include "util/tf_topology.h"
 
 #define MAX_PARAMETER_SIZE 4096
@@ -45,6 +46,7 @@ init_target(struct tf_target *target, const struct tf_screen *screen)
    target->max_parameter_size = MAX_PARAMETER_SIZE;
    target->max_work_group_size = pipe->compute_caps.max_threads_per_block;
    target->local_memory_size = pipe->compute_caps.max_local_size;
+   target->heeds_noinline = tf_debug(TF_DEBUG_CALLS);
    target->printf_buffer_size = PRINTF_BUFFER_SIZE;
    target->single_fp_config = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
 

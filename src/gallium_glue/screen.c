@@ -46,8 +46,8 @@ open_cpu(const struct driver *driver, unsigned index, bool named)
 /* Of each kind, the best first. */
 static const struct driver drivers[] = {
    {"zink", open_mesa, .is_gpu = true},
-   {"llvmpipe", open_mesa},
    {"cpu", open_cpu},
+   {"llvmpipe", open_mesa},
 };
 
 static unsigned

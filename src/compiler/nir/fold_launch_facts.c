@@ -60,7 +60,7 @@ fold(nir_builder *b, nir_intrinsic_instr *intr, void *folding)
    const uint16_t *size = info->workgroup_size;
    b->cursor = nir_after_instr(&intr->instr);
    if (intr->intrinsic == nir_intrinsic_load_ubo)
-      return fold_input(b, intr, folding);
+      return nir_src_as_uint(intr->src[0]) == 0 && fold_input(b, intr, folding);
    if (info->workgroup_size_variable)
       return false;
    if (intr->intrinsic == nir_intrinsic_load_local_invocation_id)

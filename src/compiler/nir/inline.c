@@ -1,9 +1,9 @@
 /* Inlines calls. A call costs the driver its view of pointers and constants, so everything is
  * inlined while the kernel stays within the budget, counted in instructions. Past it, and if the
- * driver takes calls, the functions whose copies would cost most are kept.
- * Requires: no early returns, and no local variables with initialisers.
- * Ensures:  only reachable functions remain. Those kept use no barrier, image or sampler.
- * Fails:    on recursion, on a function with no body, and on a kernel too large to compile. */
+ * driver takes calls, the functions whose copies would cost most are kept. So are those marked
+ * dont_inline. Requires: no early returns, and no local variables with initialisers. Ensures:  only
+ * reachable functions remain. Those kept use no barrier, image or sampler. Fails:    on recursion,
+ * on a function with no body, and on a kernel too large to compile. */
 #include "compiler/nir/tf_nir.h"
 #include "util/u_dynarray.h"
 
@@ -100,6 +100,12 @@ measure(struct graph *graph)
 }
 
 static bool
+can_keep(const struct node *node)
+{
+   return !node->must_inline && node->function->num_params <= MAX_KEPT_PARAMETERS;
+}
+
+static bool
 keep_costliest(struct graph *graph)
 {
    struct node *best = NULL;
@@ -107,8 +113,7 @@ keep_costliest(struct graph *graph)
    util_dynarray_foreach(&graph->order, struct node *, entry) {
       struct node *node = *entry;
       double saving = node->size * (node->copies - 1);
-      if (saving > best_saving && node->size >= MIN_KEPT_SIZE && !node->must_inline &&
-          node->function->num_params <= MAX_KEPT_PARAMETERS) {
+      if (saving > best_saving && node->size >= MIN_KEPT_SIZE && can_keep(node)) {
          best = node;
          best_saving = saving;
       }
@@ -157,6 +162,9 @@ plan_and_inline(struct graph *graph, nir_shader *nir, unsigned size_budget)
    struct node *kernel = visit(graph, nir_shader_get_entrypoint(nir)->function);
    if (!kernel)
       return false;
+   util_dynarray_foreach(&graph->order, struct node *, node)
+      (*node)->kept =
+         nir->options->driver_functions && (*node)->function->dont_inline && can_keep(*node);
    kernel->kept = true;
    double size = measure(graph);
    while (nir->options->driver_functions && size > size_budget && keep_costliest(graph))

@@ -45,6 +45,9 @@ resolve_calls(nir_shader *nir, const struct tf_target *target, char **log)
    NIR_PASS(_, nir, tf_nir_answer_questions, target->software_native_math);
    NIR_PASS(_, nir, tf_nir_lower_fma, target->features[TF_FEATURE_FP64]);
    NIR_PASS(_, nir, tf_nir_link_library);
+   /* Unoptimised SPIR-V says noinline of every function, so it is only heeded for tests. */
+   nir_foreach_function(function, nir)
+      function->dont_inline &= target->heeds_noinline;
    return tf_nir_inline(nir, INLINING_BUDGET, log);
 }
 

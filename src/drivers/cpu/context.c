@@ -29,14 +29,17 @@ delete_kernel(struct pipe_context *context, void *kernel)
 }
 
 static void
-get_kernel_info(struct pipe_context *context, void *kernel, struct pipe_compute_state_object_info *info)
+get_kernel_info(struct pipe_context *context, void *kernel,
+                struct pipe_compute_state_object_info *info)
 {
    unsigned width = context->screen->compute_caps.subgroup_sizes;
-   *info = (struct pipe_compute_state_object_info){TF_CPU_MAX_GROUP_SIZE, width, width, tf_driver_kernel_ir(kernel)->private_size};
+   *info = (struct pipe_compute_state_object_info){TF_CPU_MAX_GROUP_SIZE, width, width,
+                                                   tf_driver_kernel_ir(kernel)->private_size};
 }
 
 static void
-set_inputs(struct pipe_context *context, mesa_shader_stage stage, unsigned index, const struct pipe_constant_buffer *inputs)
+set_inputs(struct pipe_context *context, mesa_shader_stage stage, unsigned index,
+           const struct pipe_constant_buffer *inputs)
 {
    state_of(context)->inputs = inputs->user_buffer;
 }
@@ -55,5 +58,7 @@ tf_cpu_context_create(struct pipe_screen *screen, void *priv, unsigned flags)
    context->get_compute_state_info = get_kernel_info;
    context->set_constant_buffer = set_inputs;
    context->launch_grid = tf_cpu_launch_grid;
+   tf_cpu_context_init_textures(context);
+   tf_cpu_context_init_views(context);
    return context;
 }

@@ -17,10 +17,28 @@ struct tf_cpu_context_state {
    const struct tf_launch_hints *hints;
    bool has_failed;
    char *log;
+   struct tf_cpu_launch launch;
+   struct tf_cpu_slot_key slots[TF_CPU_MAX_SLOTS];
 };
 
 struct pipe_context *tf_cpu_context_create(struct pipe_screen *screen, void *priv, unsigned flags);
 void tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *grid);
+
+/* A texture, or the application's memory as a buffer. */
+struct tf_cpu_resource {
+   struct pipe_resource base;
+   uint8_t *texels;
+   size_t allocated; /* 0 if the memory is not ours. */
+   size_t slice_pitch;
+   uint32_t row_pitch;
+};
+
+void tf_cpu_screen_init_textures(struct pipe_screen *screen);
+void tf_cpu_context_init_textures(struct pipe_context *context);
+void tf_cpu_context_init_views(struct pipe_context *context);
+/* Adds the bound kernel's images and samplers to the key, and returns the size of the whole. */
+size_t tf_cpu_complete_key(const struct tf_cpu_context_state *state, struct tf_cpu_key key,
+                           struct tf_cpu_full_key *full);
 
 /* Machine code, mapped for execution. */
 struct tf_cpu_code {
@@ -35,4 +53,5 @@ extern const struct tf_code_loader tf_cpu_loader;
 struct tf_cpu_workspace {
    void *local_memory, *private_memory, *saved_values;
 };
-bool tf_cpu_workspace_get(const struct tf_cpu_code_header *needs, struct tf_cpu_workspace *workspace);
+bool tf_cpu_workspace_get(const struct tf_cpu_code_header *needs,
+                          struct tf_cpu_workspace *workspace);

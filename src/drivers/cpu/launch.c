@@ -14,7 +14,7 @@ struct run {
    const struct tf_cpu_code *code;
    const void *inputs;
    uint32_t groups[3];
-   struct tf_cpu_launch launch;
+   struct tf_cpu_launch *launch;
    atomic_bool lacks_memory;
 };
 
@@ -31,7 +31,7 @@ run_groups(void *data, uint64_t begin, uint64_t end)
    uint32_t y = row % run->groups[1], z = row / run->groups[1];
    for (uint64_t left = end - begin; left; x = 0) {
       uint32_t count = MIN2(left, run->groups[0] - x);
-      run->code->entry(run->inputs, &run->launch, memory.local_memory, memory.private_memory,
+      run->code->entry(run->inputs, run->launch, memory.local_memory, memory.private_memory,
                        memory.saved_values, x, x + count, y, z);
       left -= count;
       if (++y == run->groups[1]) {
@@ -78,7 +78,7 @@ regroup(const struct tf_kernel_ir *ir, struct tf_launch_facts *facts, struct tf_
       run->groups[i] = DIV_ROUND_UP(size[i], facts->local_size[i]);
    for (unsigned i = 0; i < 2; i++) {
       key->overhangs[i] = size[i] % facts->local_size[i] != 0;
-      run->launch.size[i] = size[i];
+      run->launch->size[i] = size[i];
    }
 }
 
@@ -109,6 +109,7 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
       .streams = hints.total_bytes > tf_topology()->cache_size,
    };
    struct run run = {.inputs = state->inputs,
+                     .launch = &state->launch,
                      .groups = {grid->grid[0], grid->grid[1], grid->grid[2]}};
    bool regroups = !ir->sees_groups && hints.is_whole && hints.facts.small_range;
    uint64_t column = (uint64_t)grid->block[1] * (regroups ? grid->grid[1] : 1);
@@ -120,9 +121,11 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
    if (regroups)
       regroup(ir, &hints.facts, &key, &run);
 
+   struct tf_cpu_full_key full_key;
+   size_t key_size = tf_cpu_complete_key(state, key, &full_key);
    char *log;
    struct tf_driver_variant *variant = tf_driver_variant_acquire(
-      state->kernel, &(struct tf_variant_query){&hints, state->inputs, &key, sizeof(key)}, &log);
+      state->kernel, &(struct tf_variant_query){&hints, state->inputs, &full_key, key_size}, &log);
    if (variant)
       tf_driver_variant_release(variant, run_variant(variant, &run));
    if (run.lacks_memory)

@@ -17,7 +17,9 @@ best_isa(void)
 #ifdef __x86_64__
    __builtin_cpu_init();
    if (__builtin_cpu_supports("x86-64-v4")) {
-      bool has_bytes = __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vpopcntdq");
+      bool has_bytes = __builtin_cpu_supports("avx512vbmi") &&
+                       __builtin_cpu_supports("avx512vbmi2") &&
+                       __builtin_cpu_supports("avx512vpopcntdq");
       return has_bytes ? TF_CPU_AVX512_VBMI : TF_CPU_AVX512;
    }
    if (__builtin_cpu_supports("x86-64-v3"))
@@ -125,12 +127,14 @@ tf_cpu_open(void)
    static nir_shader_compiler_options options;
    screen.isa = choose_isa();
    options = tf_driver_nir_options;
-   options.lower_ffma16 = options.lower_ffma32 = options.lower_ffma64 = screen.isa == TF_CPU_BASELINE;
+   options.lower_ffma16 = options.lower_ffma32 = options.lower_ffma64 =
+      screen.isa == TF_CPU_BASELINE;
    options.lower_int64_options = nir_lower_imul_high64;
    screen.base.nir_options[MESA_SHADER_COMPUTE] = &options;
    screen.base.get_name = get_name;
    screen.base.context_create = tf_cpu_context_create;
    name_screen(&screen);
    init_caps(&screen);
+   tf_cpu_screen_init_textures(&screen.base);
    return (struct tf_driver_screen){&screen.base, &extras};
 }

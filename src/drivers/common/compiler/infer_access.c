@@ -16,9 +16,20 @@ struct uses {
    uint8_t of_unknown;
 };
 
-static unsigned
-use_of(const nir_intrinsic_instr *intr)
+/* A driver keeps the addresses of images in a block of its own. */
+static bool
+is_of_image(nir_intrinsic_instr *intr)
 {
+   nir_src *root = nir_get_io_index_src(intr);
+   nir_intrinsic_instr *load = root ? nir_src_as_intrinsic(*root) : NULL;
+   return load && load->intrinsic == nir_intrinsic_load_ubo && nir_src_as_uint(load->src[0]) != 0;
+}
+
+static unsigned
+use_of(nir_intrinsic_instr *intr)
+{
+   if (is_of_image(intr))
+      return 0;
    switch (intr->intrinsic) {
    case nir_intrinsic_load_ssbo:
    case nir_intrinsic_load_global:
@@ -42,7 +53,8 @@ entry_for(struct uses *uses, nir_intrinsic_instr *intr)
    int index = nir_get_io_index_src_number(intr);
    if (index < 0 || !tf_variant_is_address(uses->request, intr->src[index].ssa))
       return &uses->of_unknown;
-   return &uses->of_input[nir_src_as_uint(nir_def_as_intrinsic(intr->src[index].ssa)->src[1]) / sizeof(uint64_t)];
+   return &uses->of_input[nir_src_as_uint(nir_def_as_intrinsic(intr->src[index].ssa)->src[1]) /
+                          sizeof(uint64_t)];
 }
 
 static bool
@@ -62,8 +74,9 @@ mark(nir_builder *b, nir_intrinsic_instr *intr, void *data)
        (*entry_for(uses, intr) | uses->of_unknown) != use ||
        nir_intrinsic_access(intr) & (ACCESS_VOLATILE | ACCESS_COHERENT | ACCESS_ATOMIC))
       return false;
-   nir_intrinsic_set_access(intr, nir_intrinsic_access(intr) |
-                                     (use == READ ? ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER : ACCESS_NON_READABLE));
+   nir_intrinsic_set_access(
+      intr, nir_intrinsic_access(intr) |
+               (use == READ ? ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER : ACCESS_NON_READABLE));
    return true;
 }
 

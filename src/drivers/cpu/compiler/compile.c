@@ -26,6 +26,7 @@ prepare(struct tf_variant_request *request, const struct tf_cpu_key *key, struct
    nir_shader *nir = request->nir;
    /* Keeping denormals is allowed under any option, and folded constants must agree. */
    nir->info.float_controls_execution_mode &= ~FLOAT_CONTROLS_DENORM_FLUSH_TO_ZERO_FP32;
+   NIR_PASS(_, nir, tf_cpu_lower_images, request->driver_key);
    NIR_PASS(_, nir, tf_cpu_hide_estimates);
    if (key->isa == TF_CPU_BASELINE)
       NIR_PASS(_, nir, nir_lower_fp16_casts, nir_lower_fp16_all);
