@@ -17,6 +17,7 @@ enum tf_debug_flag {
    TF_DEBUG_LLVM = 1 << 8,
    TF_DEBUG_ASSEMBLY = 1 << 9,
    TF_DEBUG_EAGER = 1 << 10,
+   TF_DEBUG_CALLS = 1 << 11,
 };
 
 unsigned tf_debug_flags(void);
