@@ -1,4 +1,4 @@
-set(TREFOIL_TEST_DEVICES llvmpipe zink CACHE STRING "Drivers that the tests run on, one by one")
+set(TREFOIL_TEST_DEVICES cpu llvmpipe zink CACHE STRING "Drivers that the tests run on, one by one")
 
 add_library(test_runner STATIC support/test.c)
 target_include_directories(test_runner PUBLIC support)
@@ -13,6 +13,19 @@ function(trefoil_add_device_test name devices)
 TREFOIL_DEVICES=set:${devices};XDG_CACHE_HOME=set:${PROJECT_BINARY_DIR}/test-cache")
 endfunction()
 
+# The cpu driver makes other code under each of these.
+set(cpu_settings TREFOIL_CPU=avx2 TREFOIL_CPU=baseline TREFOIL_DEBUG=eager TREFOIL_DEBUG=calls)
+function(trefoil_add_cpu_variants name)
+  if(NOT cpu IN_LIST TREFOIL_TEST_DEVICES)
+    return()
+  endif()
+  foreach(setting IN LISTS cpu_settings)
+    string(REGEX REPLACE ".*=" "" variant ${setting})
+    trefoil_add_device_test(${name}/cpu-${variant} cpu ${ARGN})
+    set_tests_properties(${name}/cpu-${variant} PROPERTIES ENVIRONMENT ${setting})
+  endforeach()
+endfunction()
+
 # Each C file in these folders is a test program that uses the driver through the ICD loader.
 foreach(folder IN ITEMS api kernels programs)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
@@ -23,9 +36,20 @@ foreach(folder IN ITEMS api kernels programs)
     foreach(device IN LISTS TREFOIL_TEST_DEVICES)
       trefoil_add_device_test(${folder}/${name}/${device} ${device} test_${folder}_${name})
     endforeach()
+    if(folder STREQUAL kernels)
+      trefoil_add_cpu_variants(${folder}/${name} test_${folder}_${name})
+    endif()
   endforeach()
 endforeach()
 file(COPY programs/samples DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+file(GLOB sources CONFIGURE_DEPENDS random/*.c)
+add_executable(test_random ${sources})
+target_link_libraries(test_random opencl_application)
+if(cpu IN_LIST TREFOIL_TEST_DEVICES)
+  trefoil_add_device_test(random/cpu cpu test_random --count 100)
+endif()
+trefoil_add_cpu_variants(random test_random --seed 1000 --count 30 --loose-barriers)
 
 add_subdirectory(tools)
 
