@@ -63,7 +63,6 @@ init_target(struct tf_target *target, const struct tf_screen *screen)
    target->samplers_as_deref = pipe->caps.nir_samplers_as_deref;
    target->host_lanes = screen->extras->runs_on_host ? pipe->compute_caps.subgroup_sizes : 0;
    target->static_local_memory = screen->extras->ignores_variable_shared_mem;
-   target->software_native_math = screen->extras->runs_on_host;
    if (screen->extras->runs_on_host)
       target->single_fp_config |= CL_FP_DENORM;
    target->software_native_math = screen->extras->lacks_native_math;

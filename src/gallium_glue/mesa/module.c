@@ -44,6 +44,7 @@ open_llvmpipe(void (*run)(const struct tf_job *))
 {
    static const struct tf_screen_extras extras = {
       .runs_on_host = true,
+      .lacks_native_math = true,
       .stack_size = STACK_SIZE,
       .load_shader = load_shader,
       .finish_background_work = tf_mesa_finish_background_work,
