@@ -44,7 +44,7 @@ add_array(enum role role)
    struct array_plan *plan = &generator.plans[index];
    *plan = (struct array_plan){role,
                                PICK(ADD, ADD, SUBTRACT, AND, OR, XOR, MINIMUM, MAXIMUM),
-                               PICK(1, 1, 2, 3, 4),
+                               role == OUTPUT && chance(10) ? 24 : PICK(1, 1, 2, 3, 4),
                                chance(60),
                                chance(50) ? FORWARDS : below(ORDER_COUNT),
                                1 + below(31)};
@@ -146,5 +146,5 @@ generate(struct program *program, uint64_t seed, bool has_doubles, bool has_loos
    choose_parameters(program);
    for (generator.function = 0; generator.function < program->function_count; generator.function++)
       program->functions[generator.function].body =
-         random_body(generator.function ? 1 + below(8) : PICK(4, 8, 12, 16, 24, 32));
+         random_body(generator.function ? 1 + below(8) : PICK(2, 4, 8, 12, 16, 24, 32));
 }

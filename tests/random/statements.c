@@ -2,6 +2,7 @@
 #include "generator.h"
 
 #define MAX_NESTING 4
+#define WALKED_LENGTH 16384
 
 struct place {
    unsigned nesting, loops;
@@ -360,6 +361,45 @@ random_loop(struct place place)
    return then(start, loop);
 }
 
+/* Each work-item goes through a run of memory that is all its own. */
+static struct node *
+random_walk(void)
+{
+   int source = find_array(1 << INPUT), target = chance(40) ? find_array(1 << OUTPUT) : -1;
+   if (source < 0)
+      return nothing();
+   struct type type = random_index_type();
+   unsigned counter = add_variable(type, REGULAR), sum = target_for(NULL, ANY), field;
+   unsigned length = target < 0 ? PICK(17, 24, 40, 64) : generator.plans[target].share;
+   struct array *array = &generator.program->arrays[source];
+   array->length = array->space == GLOBAL ? WALKED_LENGTH : array->length;
+   struct node *pitch = chance(50)
+                           ? literal(type, length)
+                           : with_literal(ADD, converted(type, variable(generator.zero)), length);
+   struct node *place = address(
+      source, binary(ADD, binary(MULTIPLY, linear_id(type, false), pitch), variable(counter)));
+   struct type loaded = random_access(place, &field),
+               summed = generator.program->variables[sum].type;
+   struct node *value = converted(
+      summed, add_node((struct node){LOAD, loaded, .number = field, .operands = {place}}));
+   struct node *body =
+      assignment(sum, binary(PICK(ADD, ADD, SUBTRACT, MAXIMUM), variable(sum), value));
+   if (target >= 0) {
+      place = address(target, binary(ADD, with_literal(MULTIPLY, linear_id(type, false), length),
+                                     variable(counter)));
+      struct type stored = random_access(place, &field);
+      body = then(body, store(place, field, converted(stored, variable(sum))));
+   }
+   struct node *end =
+      binary(SUBTRACT, with_literal(ADD, converted(type, variable(generator.zero)), length),
+             random_small(type, chance(80) ? UNIFORM : ANY, length > 4 ? 3 : 0));
+   struct node *next =
+      assignment(counter, with_literal(ADD, variable(counter), PICK(1, 1, 1, 2, 3)));
+   return then(
+      assignment(counter, literal(type, below(2))),
+      statement(LOOP, binary(PICK(LESS, LESS, LESS_OR_EQUAL), variable(counter), end), body, next));
+}
+
 static struct node *
 random_statement(struct place place)
 {
@@ -373,7 +413,7 @@ random_statement(struct place place)
                                                      : nothing();
    if (place.nesting < MAX_NESTING && chance(place.loops ? 18 : 4))
       return random_exit(place);
-   switch (below(20)) {
+   switch (below(place.loops ? 20 : 22)) {
    case 0:
    case 1:
    case 2:
@@ -390,6 +430,9 @@ random_statement(struct place place)
       return random_run(chance(50));
    case 9:
       return chance(60) ? random_swap() : leader_store();
+   case 20:
+   case 21:
+      return random_walk();
    default:
       return random_assignment(place);
    }

@@ -123,6 +123,21 @@ disguise_overload(LLVMValueRef function)
    LLVMSetValueName2(function, disguised, length);
 }
 
+/* spirv_to_nir refuses to use an undefined pointer, even where the program never comes. */
+static void
+define_pointers(LLVMValueRef function)
+{
+   for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b)) {
+      for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
+         for (int n = 0; !LLVMIsAPHINode(i) && n < LLVMGetNumOperands(i); n++) {
+            LLVMValueRef operand = LLVMGetOperand(i, n);
+            if (LLVMIsUndef(operand) && LLVMGetTypeKind(LLVMTypeOf(operand)) == LLVMPointerTypeKind)
+               LLVMSetOperand(i, n, LLVMConstNull(LLVMTypeOf(operand)));
+         }
+      }
+   }
+}
+
 void
 tf_repair_before_translating(LLVMModuleRef module)
 {
@@ -133,8 +148,10 @@ tf_repair_before_translating(LLVMModuleRef module)
           !LLVMGetArrayLength2(type))
          import_first_element(module, v);
    }
-   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
       disguise_overload(f);
+      define_pointers(f);
+   }
    tf_llvm_name_conversions(module);
    share_work_item_calls(module);
    /* Its code for some intrinsics is LLVM assembly, which cannot be parsed without names. */

@@ -52,11 +52,12 @@ convert(nir_builder *b, nir_intrinsic_instr *intr)
    nir_def *value = intr->src[0].ssa;
    bool saturates = nir_intrinsic_saturate(intr);
    nir_def *result = nir_convert_with_rounding(b, value, from, to, mode, saturates);
-   /* NIR leaves a NaN to the driver. */
-   if (saturates && nir_alu_type_get_base_type(from) == nir_type_float)
-      result =
-         nir_bcsel(b, nir_fneu(b, value, value), nir_imm_intN_t(b, 0, result->bit_size), result);
-   return result;
+   if (!saturates || nir_alu_type_get_base_type(from) != nir_type_float)
+      return result;
+   /* NIR leaves a NaN to the driver, and a negative number too if the result is unsigned. */
+   nir_def *is_defined = nir_alu_type_get_base_type(to) == nir_type_uint ? nir_fgt_imm(b, value, 0)
+                                                                         : nir_feq(b, value, value);
+   return nir_bcsel(b, is_defined, result, nir_imm_intN_t(b, 0, result->bit_size));
 }
 
 static bool
