@@ -70,7 +70,7 @@ optimize_round(nir_shader *nir, struct set *skip)
    RUN(nir_opt_undef);
    /* Only a loop that is fully simplified shows its trip count and its cost. */
    if (!progress) {
-      RUN(tf_nir_unroll_private_indexing);
+      RUN_AGAIN(tf_nir_unroll_private_indexing);
       RUN_AGAIN(nir_opt_loop_unroll);
    }
    return progress;

@@ -1,8 +1,9 @@
 /* Asks for loops to be unrolled when their counters index private arrays. The arrays can then live
  * in registers, which is worth far more code than a driver's usual limit allows.
- * Ensures:   such loops are marked, if their trip count is known and the result is not huge.
- * Preserves: all instructions. */
+ * Ensures:   such loops are marked, if their trip count is known and the result is not huge. NIR
+ *            unrolls only innermost loops, so an outer one that stays marked is unrolled here. */
 #include "compiler/nir/tf_nir.h"
+#include "nir_control_flow.h"
 
 #define MAX_TRIP_COUNT 128
 #define MAX_UNROLLED_COST 12000
@@ -58,6 +59,74 @@ count_instructions(nir_loop *loop)
 }
 
 static bool
+has_inner_loop(nir_loop *loop)
+{
+   nir_foreach_block_in_cf_node(block, &loop->cf_node) {
+      if (nir_block_get_following_loop(block))
+         return true;
+   }
+   return false;
+}
+
+/* The loop's only exit, if that does nothing but break and is taken after a known count. */
+static nir_if *
+plain_exit(nir_loop *loop)
+{
+   if (!loop->info->exact_trip_count_known || loop->info->complex_loop ||
+       !list_is_singular(&loop->info->loop_terminator_list))
+      return NULL;
+   nir_if *exit = loop->info->limiting_terminator->nif;
+   unsigned instructions = 0;
+   nir_foreach_block_in_cf_node(block, &exit->cf_node)
+      instructions += exec_list_length(&block->instr_list);
+   return instructions == 1 && !nir_block_ends_in_jump(nir_loop_last_block(loop)) ? exit : NULL;
+}
+
+/* Registers carry the values from one copy of the body to the next. */
+static void
+unroll_outer_loop(nir_function_impl *impl, nir_loop *loop, nir_if *exit)
+{
+   unsigned trips = loop->info->max_trip_count;
+   nir_rematerialize_derefs_in_use_blocks_impl(impl);
+   nir_convert_loop_to_lcssa(loop);
+   nir_lower_phis_to_regs_block(nir_loop_first_block(loop), false);
+   nir_lower_phis_to_regs_block(nir_cf_node_cf_tree_next(&exit->cf_node), false);
+   nir_lower_phis_to_regs_block(nir_cf_node_cf_tree_next(&loop->cf_node), true);
+
+   nir_block *breaking = loop->info->limiting_terminator->break_block;
+   nir_block *staying = loop->info->limiting_terminator->continue_from_block;
+   nir_instr_remove(nir_block_last_instr(breaking));
+   nir_cf_list head, way_on, tail, way_out;
+   nir_cf_extract(&way_out, nir_before_block(breaking), nir_after_block(breaking));
+   nir_cf_extract(&way_on, nir_before_block(staying), nir_after_block(staying));
+   nir_cf_extract(&head, nir_before_cf_list(&loop->body), nir_before_cf_node(&exit->cf_node));
+   nir_cf_extract(&tail, nir_after_cf_node(&exit->cf_node), nir_after_cf_list(&loop->body));
+
+   struct hash_table *copies = _mesa_pointer_hash_table_create(NULL);
+   nir_cf_list *const round[] = {&head, &way_on, &tail};
+   for (unsigned i = 0; i <= 3 * trips; i++)
+      nir_cf_list_clone_and_reinsert(round[i % 3], loop->cf_node.parent,
+                                     nir_before_cf_node(&loop->cf_node), copies);
+   nir_cf_list_clone_and_reinsert(&way_out, loop->cf_node.parent,
+                                  nir_before_cf_node(&loop->cf_node), copies);
+   _mesa_hash_table_destroy(copies, NULL);
+   nir_cf_node_remove(&loop->cf_node);
+   nir_cf_delete(&way_out);
+   for (unsigned i = ARRAY_SIZE(round); i-- > 0;)
+      nir_cf_delete(round[i]);
+   nir_progress(true, impl, nir_metadata_none);
+   nir_lower_reg_intrinsics_to_ssa_impl(impl);
+}
+
+static bool
+is_worth_unrolling(nir_loop *loop)
+{
+   unsigned trips = loop->info->max_trip_count;
+   return trips && trips <= MAX_TRIP_COUNT &&
+          trips * count_instructions(loop) <= MAX_UNROLLED_COST && indexes_private_array(loop);
+}
+
+static bool
 mark_loops(nir_function_impl *impl)
 {
    if (exec_list_is_empty(&impl->locals))
@@ -68,16 +137,24 @@ mark_loops(nir_function_impl *impl)
    bool progress = false;
    nir_foreach_block(block, impl) {
       nir_loop *loop = nir_block_get_following_loop(block);
-      if (!loop || loop->control != nir_loop_control_none)
-         continue;
-      unsigned trips = loop->info->max_trip_count;
-      if (trips && trips <= MAX_TRIP_COUNT &&
-          trips * count_instructions(loop) <= MAX_UNROLLED_COST && indexes_private_array(loop)) {
+      if (loop && loop->control == nir_loop_control_none && is_worth_unrolling(loop)) {
          loop->control = nir_loop_control_unroll;
          progress = true;
       }
    }
-   return nir_progress(progress, impl, nir_metadata_all);
+   if (progress)
+      return nir_progress(true, impl, nir_metadata_all);
+
+   /* Its inner loops have had their turn; those that remain may be waiting for its counter. */
+   nir_foreach_block(block, impl) {
+      nir_loop *loop = nir_block_get_following_loop(block);
+      if (loop && loop->control == nir_loop_control_unroll && has_inner_loop(loop) &&
+          plain_exit(loop) && is_worth_unrolling(loop)) {
+         unroll_outer_loop(impl, loop, plain_exit(loop));
+         return true;
+      }
+   }
+   return nir_no_progress(impl);
 }
 
 bool

@@ -205,6 +205,17 @@ tf_access_span(const struct tf_access *access, unsigned piece, struct tf_span *s
    return true;
 }
 
+struct tf_span
+tf_span_pad(const struct tf_access *access, const struct tf_span *span)
+{
+   struct tf_span padded = *span;
+   unsigned vector = tf_cpu_vector_width(tf_cpu(access->t)->key->isa) * 4 / access->size;
+   padded.length =
+      span->length < vector ? util_next_power_of_two(span->length) : align(span->length, vector);
+   padded.has_gaps |= padded.length > span->length;
+   return padded;
+}
+
 LLVMValueRef
 tf_access_test_packed(const struct tf_access *access, unsigned piece, struct tf_span *span)
 {

@@ -20,31 +20,35 @@ struct tf_access {
    struct tf_shape shape; /* Of the sum. */
 };
 
-struct tf_access tf_access_of(struct tf_translator *t, nir_intrinsic_instr *intr, const nir_def *data);
+struct tf_access tf_access_of(struct tf_translator *t, nir_intrinsic_instr *intr,
+                              const nir_def *data);
 
 bool tf_access_has_root_per_lane(const struct tf_access *access);
 
 /* The address that an offset, a scalar or a vector, gives in a piece, plus some bytes. */
-LLVMValueRef tf_access_pointer(const struct tf_access *access, unsigned piece, LLVMValueRef offset, int64_t bytes);
+LLVMValueRef tf_access_pointer(const struct tf_access *access, unsigned piece, LLVMValueRef offset,
+                               int64_t bytes);
 
 /* Each lane's address of a component. */
 LLVMValueRef tf_access_pointers(const struct tf_access *access, unsigned piece, unsigned component);
 
 /* The address of one lane. Vectors of offsets pass through `memory`, which starts as NULL. */
-LLVMValueRef tf_access_lane_pointer(const struct tf_access *access, unsigned piece, unsigned lane, LLVMValueRef *memory);
+LLVMValueRef tf_access_lane_pointer(const struct tf_access *access, unsigned piece, unsigned lane,
+                                    LLVMValueRef *memory);
 
 /* The piece's mask; all ones if there is none. */
 LLVMValueRef tf_access_mask(const struct tf_access *access, unsigned piece);
 
-/* Whether even inactive lanes point into the thread's own memory, as they are near an active one. */
+/* Whether even inactive lanes point into the thread's own memory, as they are near an active one.
+ */
 bool tf_access_is_within_margin(const struct tf_access *access);
 
 /* A run of elements that holds all that a piece reaches. */
 struct tf_span {
    LLVMValueRef start;
    unsigned length;
-   int64_t places[TF_MAX_WIDTH];  /* Of each lane's first component. */
-   int64_t owners[TF_MAX_SPAN];   /* Of each element: component * width + lane, or -1. */
+   int64_t places[TF_MAX_WIDTH]; /* Of each lane's first component. */
+   int64_t owners[TF_MAX_SPAN];  /* Of each element: component * width + lane, or -1. */
    bool has_gaps, has_repeats;
    unsigned stride; /* Between neighbouring lanes' places, if that is constant and positive. */
 };
@@ -52,11 +56,16 @@ struct tf_span {
 /* Returns false if the lanes' offsets are not constants, or lie too far apart. */
 bool tf_access_span(const struct tf_access *access, unsigned piece, struct tf_span *span);
 
+/* Lengthens it to whole machine vectors; an odd length would be moved in many small parts. */
+struct tf_span tf_span_pad(const struct tf_access *access, const struct tf_span *span);
+
 /* Whether, at run time, each lane starts where the one before ends. The span holds if so. */
-LLVMValueRef tf_access_test_packed(const struct tf_access *access, unsigned piece, struct tf_span *span);
+LLVMValueRef tf_access_test_packed(const struct tf_access *access, unsigned piece,
+                                   struct tf_span *span);
 
 /* Which of a span's elements belong to active lanes. It must have no repeats. */
-LLVMValueRef tf_span_mask(const struct tf_access *access, const struct tf_span *span, LLVMValueRef lanes);
+LLVMValueRef tf_span_mask(const struct tf_access *access, const struct tf_span *span,
+                          LLVMValueRef lanes);
 
 /* Gives a load or a store the alignment that is known, and keeps it volatile if it must be. */
 LLVMValueRef tf_access_finish(const struct tf_access *access, LLVMValueRef instruction);
@@ -65,7 +74,8 @@ LLVMValueRef tf_access_alignment(const struct tf_access *access);
 /* Joins vectors of one type, end to end. */
 LLVMValueRef tf_concatenate(struct tf_translator *t, const LLVMValueRef *vectors, unsigned count);
 /* Elements first, first + stride, and so on. */
-LLVMValueRef tf_slice(struct tf_translator *t, LLVMValueRef vector, unsigned first, unsigned stride, unsigned count);
+LLVMValueRef tf_slice(struct tf_translator *t, LLVMValueRef vector, unsigned first, unsigned stride,
+                      unsigned count);
 
 /* Two ways through the code, of which the first is likely. */
 struct tf_fork {

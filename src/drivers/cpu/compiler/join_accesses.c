@@ -108,7 +108,7 @@ join(const struct member *members, unsigned count, unsigned components)
       while (next < values + wide->num_components)
          *next++ = values[0];
       wide->src[0] = nir_src_for_ssa(nir_vec_scalars(&b, values, wide->num_components));
-      nir_intrinsic_set_write_mask(wide, nir_component_mask(components));
+      nir_intrinsic_set_write_mask(wide, BITFIELD_MASK(components));
    } else {
       wide->def.num_components = wide->num_components;
    }

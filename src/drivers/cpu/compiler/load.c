@@ -74,6 +74,21 @@ load_span(const struct load *load, const struct tf_span *span, LLVMValueRef mask
 
 /* Needs all lanes active. */
 static void
+load_whole_span(const struct load *load, const struct tf_span *span, const struct tf_span *padded)
+{
+   struct tf_translator *t = load->access.t;
+   if (padded->length == span->length || tf_cpu(t)->key->isa < TF_CPU_AVX512) {
+      load_span(load, span, NULL);
+      return;
+   }
+   int64_t is_inside[TF_MAX_SPAN];
+   for (unsigned i = 0; i < padded->length; i++)
+      is_inside[i] = i < span->length;
+   load_span(load, padded, tf_int_vector(t, 1, is_inside, padded->length));
+}
+
+/* So does this. */
+static void
 load_rows(const struct load *load)
 {
    const struct tf_access *access = &load->access;
@@ -166,8 +181,13 @@ load_known_span(const struct load *load, const struct tf_span *span, bool is_wit
 {
    const struct tf_access *access = &load->access;
    struct tf_translator *t = access->t;
-   if (!t->mask.count || is_within_margin) {
-      load_span(load, span, NULL);
+   struct tf_span padded = tf_span_pad(access, span);
+   if (is_within_margin) {
+      load_span(load, &padded, NULL);
+      return;
+   }
+   if (!t->mask.count) {
+      load_whole_span(load, span, &padded);
       return;
    }
    LLVMValueRef lanes = t->mask.parts[load->piece];
@@ -178,12 +198,12 @@ load_known_span(const struct load *load, const struct tf_span *span, bool is_wit
       return;
    }
    struct tf_fork fork = tf_fork(t, tf_all(t, tf_single(lanes)));
-   load_span(load, span, NULL);
+   load_whole_span(load, span, &padded);
    tf_fork_otherwise(t, fork);
    if (span->has_repeats || tf_cpu(t)->key->isa < TF_CPU_AVX512)
       gather(load);
    else
-      load_span(load, span, tf_span_mask(access, span, lanes));
+      load_span(load, &padded, tf_span_mask(access, &padded, lanes));
    tf_fork_end(t, fork);
 }
 

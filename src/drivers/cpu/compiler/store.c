@@ -31,7 +31,7 @@ static LLVMValueRef
 assemble(const struct store *store, const struct tf_span *span)
 {
    const struct tf_access *access = &store->access;
-   if (span->stride == access->components && util_is_power_of_two_nonzero(span->stride))
+   if (span->length == span->stride * access->width && util_is_power_of_two_nonzero(span->stride))
       return zip(store, span->stride, 0, 1);
    return tf_shuffle(access->t, tf_concatenate(access->t, store->components, access->components),
                      NULL, span->owners, span->length);
@@ -168,7 +168,10 @@ store_piece(const struct store *store)
    struct tf_translator *t = access->t;
    struct tf_span span;
    if (tf_access_span(access, store->piece, &span) && !span.has_repeats) {
-      store_span(store, &span, tf_access_is_within_margin(access));
+      bool is_within_margin = tf_access_is_within_margin(access);
+      if (span.has_gaps)
+         span = tf_span_pad(access, &span);
+      store_span(store, &span, is_within_margin);
    } else if (access->shape.level == TF_LANE && access->shape.is_regular) {
       struct tf_fork fork = tf_fork(t, tf_access_test_packed(access, store->piece, &span));
       store_span(store, &span, false);
