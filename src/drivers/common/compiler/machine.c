@@ -90,6 +90,8 @@ tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
                     const struct tf_machine_description *description)
 {
    bool is_valid = optimize(t, machine, description->passes);
+   if (is_valid && description->mend)
+      description->mend(t);
    if (tf_debug(TF_DEBUG_LLVM))
       LLVMDumpModule(t->module);
    if (is_valid && tf_debug(TF_DEBUG_ASSEMBLY))

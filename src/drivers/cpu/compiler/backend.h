@@ -55,6 +55,8 @@ void tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr);
 void tf_cpu_emit_store(struct tf_translator *t, nir_intrinsic_instr *intr);
 void tf_cpu_emit_atomic(struct tf_translator *t, nir_intrinsic_instr *intr);
 
+void tf_cpu_fence_bit_selects(struct tf_translator *t);
+
 /* Appends the header, completed, and the code of an object file. Takes over the object. */
 bool tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct blob *reply,
                  char **log);
