@@ -226,10 +226,15 @@ emit_if(struct tf_translator *t, nir_if *branch)
       struct tf_value masks[2];
       for (unsigned i = 0; i < 2; i++)
          masks[i] = lanes_where(t, condition.def, i == 0);
-      for (unsigned i = 0; i < 2; i++) {
+      /* A rare side comes last, so that skipping it also skips the blends of its phis. */
+      bool is_rare = tf_is_rare_branch(&branch->cf_node);
+      for (unsigned step = 0; step < 2; step++) {
+         unsigned i = step ^ is_rare;
          LLVMBasicBlockRef end = tf_new_block(t);
          t->mask = masks[i];
-         if (!t->chunk || !is_cheap(sides[i]))
+         if (is_rare && i == 0)
+            tf_go_on_if(t, tf_call(t, "llvm.expect", tf_any(t, t->mask), tf_int(t, 1, false)), end);
+         else if (!t->chunk || !is_cheap(sides[i]))
             tf_go_on_if(t, tf_any(t, t->mask), end);
          emit_side(t, sides[i], end);
       }

@@ -113,6 +113,8 @@ is_first_edge(nir_block *from, nir_block *to)
    nir_cf_node *before = nir_cf_node_prev(&to->cf_node);
    if (!before)
       return from->index < to->index;
+   if (tf_is_rare_branch(before))
+      return from == nir_if_last_else_block(nir_cf_node_as_if(before));
    return before->type == nir_cf_node_if &&
           from == nir_if_last_then_block(nir_cf_node_as_if(before));
 }

@@ -130,3 +130,12 @@ void tf_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const cha
 /* Whether any, or every, element of the parts is set. */
 LLVMValueRef tf_any(struct tf_translator *t, struct tf_value mask);
 LLVMValueRef tf_all(struct tf_translator *t, struct tf_value mask);
+
+/* Whether the node is an if without an else that the built-in library expects to be skipped. */
+static inline bool
+tf_is_rare_branch(const nir_cf_node *node)
+{
+   return node->type == nir_cf_node_if &&
+          nir_cf_node_as_if(node)->control == nir_selection_control_dont_flatten &&
+          nir_cf_list_is_empty_block(&nir_cf_node_as_if(node)->else_list);
+}

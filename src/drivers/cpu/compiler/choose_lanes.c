@@ -141,6 +141,15 @@ is_ragged(const struct tf_shapes *shapes, nir_loop *loop)
    return loop && shapes->merge_levels[nir_cf_node_cf_tree_next(&loop->cf_node)->index] == TF_LANE;
 }
 
+/* Spills cost nothing in a built-in's rare branch. */
+static bool
+is_rare(const nir_cf_node *node)
+{
+   while (node && !tf_is_rare_branch(node))
+      node = node->parent;
+   return node != NULL;
+}
+
 static void
 measure(const struct tf_shapes *shapes, struct demand *demand)
 {
@@ -156,6 +165,9 @@ measure(const struct tf_shapes *shapes, struct demand *demand)
             MAX2(demand->chains, chains_wanted(shapes, nir_loop_first_block(loop), block));
          demand->has_even_loop |= !is_ragged(shapes, loop);
       }
+      /* A built-in with a rare branch is one long chain. */
+      if (is_rare(&block->cf_node))
+         demand->chains = MAX2(demand->chains, 4);
       nir_foreach_instr(instr, block) {
          nir_def *def = nir_instr_def(instr);
          unsigned weight = def ? weight_of(shapes, def) : 0;
@@ -164,7 +176,7 @@ measure(const struct tf_shapes *shapes, struct demand *demand)
          demand->ragged_instructions +=
             is_ragged(shapes, loop) && weight && instr->type == nir_instr_type_alu;
          demand->ragged_gathers += is_ragged(shapes, loop) && gathers(shapes, instr);
-         if (weight && demand->instructions <= CODE_BUDGET)
+         if (weight && demand->instructions <= CODE_BUDGET && !is_rare(&block->cf_node))
             add_lifetime(changes, def, (int)weight);
       }
    }
