@@ -215,6 +215,9 @@ compute(struct tf_translator *t, nir_alu_instr *alu, LLVMValueRef *x)
       return extract(t, x, 16, op == nir_op_extract_i16);
    case nir_op_fneg:
       return LLVMBuildFNeg(b, x[0], "");
+   case nir_op_fisfinite:
+      return LLVMBuildFCmp(b, LLVMRealOLT, tf_call(t, "llvm.fabs", x[0]),
+                           tf_float_like(x[0], INFINITY), "");
    case nir_op_fcanonicalize:
       return x[0];
    case nir_op_frcp:
