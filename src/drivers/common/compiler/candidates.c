@@ -12,11 +12,13 @@ struct search {
 
 /* Adds the inputs from which alone, with constants, the value is computed. */
 static bool
-collect(const struct tf_variant_request *request, nir_def *def, unsigned depth, struct tf_candidates *found)
+collect(const struct tf_variant_request *request, nir_def *def, unsigned depth,
+        struct tf_candidates *found)
 {
    nir_alu_instr *alu = nir_def_as_alu_or_null(def);
    for (unsigned i = 0; alu && i < nir_op_infos[alu->op].num_inputs; i++) {
-      if (!depth || nir_alu_type_get_base_type(nir_op_infos[alu->op].input_types[i]) == nir_type_float ||
+      if (!depth ||
+          nir_alu_type_get_base_type(nir_op_infos[alu->op].input_types[i]) == nir_type_float ||
           !collect(request, alu->src[i].src.ssa, depth - 1, found))
          return false;
    }
@@ -42,9 +44,11 @@ collect(const struct tf_variant_request *request, nir_def *def, unsigned depth, 
 static bool
 ends_loop(nir_def *condition)
 {
-   nir_foreach_if_use(use, condition) {
+   nir_foreach_if_use(use, condition)
+   {
       nir_if *branch = nir_src_parent_if(use);
-      if (nir_block_ends_in_break(nir_if_last_then_block(branch)) || nir_block_ends_in_break(nir_if_last_else_block(branch)))
+      if (nir_block_ends_in_break(nir_if_last_then_block(branch)) ||
+          nir_block_ends_in_break(nir_if_last_else_block(branch)))
          return true;
    }
    return false;

@@ -55,7 +55,8 @@ derive_alu(const struct rooting *r, nir_alu_instr *alu)
    for (unsigned i = 0; alu->def.bit_size > 1 && i < nir_op_infos[alu->op].num_inputs; i++) {
       struct origin operand = origin_of(r, alu->src[i].src.ssa);
       if (operand.kind != NUMBER)
-         result = alu->op == nir_op_iadd && result.kind == NUMBER ? operand : (struct origin){TANGLED};
+         result =
+            alu->op == nir_op_iadd && result.kind == NUMBER ? operand : (struct origin){TANGLED};
    }
    return result;
 }
@@ -66,7 +67,8 @@ derive(const struct rooting *r, nir_def *def)
    if (nir_def_is_alu(def))
       return derive_alu(r, nir_def_as_alu(def));
    if (!nir_def_is_phi(def))
-      return tf_variant_is_address(r->request, def) ? (struct origin){POINTER, def} : (struct origin){NUMBER};
+      return tf_variant_is_address(r->request, def) ? (struct origin){POINTER, def}
+                                                    : (struct origin){NUMBER};
    struct origin result = origin_of(r, def);
    nir_foreach_phi_src(src, nir_def_as_phi(def)) {
       if (!nir_src_is_undef(src->src))
@@ -104,7 +106,8 @@ static struct sum narrow(struct rooting *r, nir_scalar value, unsigned depth);
 static nir_def *
 total(nir_builder *b, struct sum sum)
 {
-   return sum.variable ? nir_iadd_imm(b, sum.variable, sum.constant) : nir_imm_int(b, (int)sum.constant);
+   return sum.variable ? nir_iadd_imm(b, sum.variable, sum.constant)
+                       : nir_imm_int(b, (int)sum.constant);
 }
 
 static nir_def *
@@ -121,7 +124,8 @@ offset_of_merge(struct rooting *r, nir_def *def)
       *offset = &phi->def;
       nir_foreach_phi_src(src, nir_def_as_phi(def)) {
          b->cursor = nir_after_block_before_jump(src->pred);
-         nir_phi_instr_add_src(phi, src->pred, total(b, narrow(r, nir_get_scalar(src->src.ssa, 0), 0)));
+         nir_phi_instr_add_src(phi, src->pred,
+                               total(b, narrow(r, nir_get_scalar(src->src.ssa, 0), 0)));
       }
       nir_instr_insert_before(nir_def_instr(def), &phi->instr);
    } else {
@@ -138,7 +142,8 @@ offset_of_merge(struct rooting *r, nir_def *def)
 static struct sum
 scale(nir_builder *b, struct sum sum, uint32_t factor)
 {
-   return (struct sum){sum.variable ? nir_imul_imm(b, sum.variable, factor) : NULL, sum.constant * factor};
+   return (struct sum){sum.variable ? nir_imul_imm(b, sum.variable, factor) : NULL,
+                       sum.constant * factor};
 }
 
 /* The low 32 bits of a number, or of a pointer less its root. */
@@ -162,14 +167,16 @@ narrow(struct rooting *r, nir_scalar value, unsigned depth)
    if (op == nir_op_iadd) {
       struct sum x = narrow(r, left, depth), y = narrow(r, right, depth);
       nir_def *either = x.variable ? x.variable : y.variable;
-      return (struct sum){x.variable && y.variable ? nir_iadd(b, x.variable, y.variable) : either, x.constant + y.constant};
+      return (struct sum){x.variable && y.variable ? nir_iadd(b, x.variable, y.variable) : either,
+                          x.constant + y.constant};
    }
    if (op == nir_op_ineg)
       return scale(b, narrow(r, left, depth), -1);
    if (op == nir_op_imul && nir_scalar_is_const(right))
       return scale(b, narrow(r, left, depth), nir_scalar_as_uint(right));
    if (op == nir_op_ishl && nir_scalar_is_const(right))
-      return scale(b, narrow(r, left, depth), 1ull << nir_scalar_as_uint(right) % value.def->bit_size);
+      return scale(b, narrow(r, left, depth),
+                   1ull << nir_scalar_as_uint(right) % value.def->bit_size);
    if (op == nir_op_imul && value.def->bit_size == 64) {
       nir_def *x = total(b, narrow(r, left, depth));
       return (struct sum){nir_imul(b, x, total(b, narrow(r, right, depth)))};
@@ -219,7 +226,9 @@ rewrite(struct rooting *r, nir_intrinsic_instr *old)
       nir_intrinsic_set_atomic_op(new, nir_intrinsic_atomic_op(old));
    } else {
       bool is_constant = old->intrinsic == nir_intrinsic_load_global_constant;
-      nir_intrinsic_set_access(new, nir_intrinsic_access(old) | (is_constant ? ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER : 0));
+      nir_intrinsic_set_access(new,
+                               nir_intrinsic_access(old) |
+                                  (is_constant ? ACCESS_NON_WRITEABLE | ACCESS_CAN_REORDER : 0));
       nir_intrinsic_set_align(new, nir_intrinsic_align_mul(old), nir_intrinsic_align_offset(old));
    }
    if (nir_intrinsic_has_write_mask(old))
@@ -236,7 +245,8 @@ static void
 root_function(const struct tf_variant_request *request, nir_function_impl *impl)
 {
    nir_index_ssa_defs(impl);
-   struct rooting r = {request, nir_builder_create(impl), rzalloc_array(NULL, struct origin, impl->ssa_alloc), impl->ssa_alloc};
+   struct rooting r = {request, nir_builder_create(impl),
+                       rzalloc_array(NULL, struct origin, impl->ssa_alloc), impl->ssa_alloc};
    find_origins(&r);
    nir_foreach_block(block, impl) {
       nir_foreach_instr_safe(instr, block) {
@@ -245,7 +255,8 @@ root_function(const struct tf_variant_request *request, nir_function_impl *impl)
          nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
          if (rooted_op(intr->intrinsic) != nir_num_intrinsics) {
             rewrite(&r, intr);
-         } else if (intr->intrinsic == nir_intrinsic_load_shared || intr->intrinsic == nir_intrinsic_store_shared) {
+         } else if (intr->intrinsic == nir_intrinsic_load_shared ||
+                    intr->intrinsic == nir_intrinsic_store_shared) {
             nir_src *offset = nir_get_io_offset_src(intr);
             r.b.cursor = nir_before_instr(instr);
             if (origin_of(&r, offset->ssa).kind == NUMBER)

@@ -8,7 +8,8 @@ hide_estimate(nir_builder *b, nir_alu_instr *alu, void *data)
    if (alu->op != nir_op_frsq)
       return false;
    b->cursor = nir_before_instr(&alu->instr);
-   nir_src_rewrite(&alu->src[0].src, nir_optimization_barrier_vgpr_amd(b, alu->def.bit_size, nir_ssa_for_alu_src(b, alu, 0)));
+   nir_src_rewrite(&alu->src[0].src, nir_optimization_barrier_vgpr_amd(
+                                        b, alu->def.bit_size, nir_ssa_for_alu_src(b, alu, 0)));
    alu->src[0].swizzle[0] = 0;
    return true;
 }
@@ -28,13 +29,18 @@ reciprocal_root(struct tf_translator *t, LLVMValueRef x)
    int64_t indices[TF_MAX_WIDTH];
    for (unsigned i = 0; i < TF_MAX_WIDTH; i++)
       indices[i] = i < count ? (int)i : -1;
-   LLVMValueRef wide = count ? tf_shuffle(t, x, NULL, indices, TF_MAX_WIDTH) : tf_splat(t, x, TF_MAX_WIDTH);
-   wide = tf_intrinsic(t, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0,
-                       (LLVMValueRef[]){wide, LLVMConstNull(LLVMTypeOf(wide)), tf_int(t, 16, -1)}, 3);
-   LLVMValueRef y = count ? tf_shuffle(t, wide, NULL, indices, count) : LLVMBuildExtractElement(b, wide, tf_int(t, 32, 0), "");
+   LLVMValueRef wide =
+      count ? tf_shuffle(t, x, NULL, indices, TF_MAX_WIDTH) : tf_splat(t, x, TF_MAX_WIDTH);
+   wide =
+      tf_intrinsic(t, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0,
+                   (LLVMValueRef[]){wide, LLVMConstNull(LLVMTypeOf(wide)), tf_int(t, 16, -1)}, 3);
+   LLVMValueRef y = count ? tf_shuffle(t, wide, NULL, indices, count)
+                          : LLVMBuildExtractElement(b, wide, tf_int(t, 32, 0), "");
 
-   LLVMValueRef error = tf_call(t, "llvm.fma", LLVMBuildFNeg(b, LLVMBuildFMul(b, x, y, ""), ""), y, tf_float_like(x, 1));
-   LLVMValueRef refined = tf_call(t, "llvm.fma", LLVMBuildFMul(b, y, tf_float_like(x, 0.5), ""), error, y);
+   LLVMValueRef error = tf_call(t, "llvm.fma", LLVMBuildFNeg(b, LLVMBuildFMul(b, x, y, ""), ""), y,
+                                tf_float_like(x, 1));
+   LLVMValueRef refined =
+      tf_call(t, "llvm.fma", LLVMBuildFMul(b, y, tf_float_like(x, 0.5), ""), error, y);
    /* For zero and infinity the estimate is exact, and the step gives NaN. */
    return LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealORD, error, error, ""), refined, y, "");
 }
@@ -44,14 +50,18 @@ static LLVMValueRef
 round_by_adding(struct tf_translator *t, nir_op op, LLVMValueRef x)
 {
    LLVMBuilderRef b = t->builder;
-   LLVMValueRef big = tf_float_like(x, tf_bit_size(x) == 64 ? 0x1p52 : 0x1p23), size = tf_call(t, "llvm.fabs", x);
+   LLVMValueRef big = tf_float_like(x, tf_bit_size(x) == 64 ? 0x1p52 : 0x1p23),
+                size = tf_call(t, "llvm.fabs", x);
    LLVMValueRef whole = LLVMBuildFSub(b, LLVMBuildFAdd(b, size, big, ""), big, "");
    whole = LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealOLT, size, big, ""), whole, size, "");
    if (op != nir_op_fround_even) {
       LLVMValueRef exact = op == nir_op_ftrunc ? size : x;
       whole = tf_call(t, "llvm.copysign", whole, exact);
-      LLVMValueRef went_wrong_way = LLVMBuildFCmp(b, op == nir_op_fceil ? LLVMRealOLT : LLVMRealOGT, whole, exact, "");
-      whole = LLVMBuildSelect(b, went_wrong_way, LLVMBuildFAdd(b, whole, tf_float_like(x, op == nir_op_fceil ? 1 : -1), ""), whole, "");
+      LLVMValueRef went_wrong_way =
+         LLVMBuildFCmp(b, op == nir_op_fceil ? LLVMRealOLT : LLVMRealOGT, whole, exact, "");
+      whole = LLVMBuildSelect(
+         b, went_wrong_way,
+         LLVMBuildFAdd(b, whole, tf_float_like(x, op == nir_op_fceil ? 1 : -1), ""), whole, "");
    }
    return tf_call(t, "llvm.copysign", whole, x);
 }
@@ -62,12 +72,15 @@ widen_half(struct tf_translator *t, LLVMValueRef half)
 {
    LLVMBuilderRef b = t->builder;
    LLVMValueRef bits = tf_resize(t, tf_as_int(t, half), 32, true);
-   LLVMValueRef fields = LLVMBuildAnd(b, LLVMBuildShl(b, bits, tf_int_like(bits, 13), ""), tf_int_like(bits, 0x0fffe000), "");
+   LLVMValueRef fields = LLVMBuildAnd(b, LLVMBuildShl(b, bits, tf_int_like(bits, 13), ""),
+                                      tf_int_like(bits, 0x0fffe000), "");
    LLVMValueRef moved = tf_as_float(t, fields);
    LLVMValueRef finite = LLVMBuildFMul(b, moved, tf_float_like(moved, 0x1p112), "");
    LLVMValueRef special = tf_as_float(t, LLVMBuildOr(b, fields, tf_int_like(bits, 0x7f800000), ""));
-   LLVMValueRef is_special = LLVMBuildICmp(b, LLVMIntSGE, fields, tf_int_like(bits, 0x0f800000), "");
-   return tf_call(t, "llvm.copysign", LLVMBuildSelect(b, is_special, special, finite, ""), tf_as_float(t, bits));
+   LLVMValueRef is_special =
+      LLVMBuildICmp(b, LLVMIntSGE, fields, tf_int_like(bits, 0x0f800000), "");
+   return tf_call(t, "llvm.copysign", LLVMBuildSelect(b, is_special, special, finite, ""),
+                  tf_as_float(t, bits));
 }
 
 static LLVMValueRef
@@ -83,7 +96,8 @@ compute_baseline(struct tf_translator *t, nir_alu_instr *alu, LLVMValueRef x)
    case nir_op_f2f64:
       if (tf_bit_size(x) != 16)
          return NULL;
-      return LLVMBuildFPCast(t->builder, widen_half(t, x), tf_type_like(x, tf_float_type(t, alu->def.bit_size)), "");
+      return LLVMBuildFPCast(t->builder, widen_half(t, x),
+                             tf_type_like(x, tf_float_type(t, alu->def.bit_size)), "");
    default:
       return NULL;
    }

@@ -5,7 +5,8 @@ static const struct operation {
    LLVMAtomicRMWBinOp locked;
    LLVMOpcode opcode;
    const char *intrinsic, *reduction;
-   int identity; /* Its sign fills all bits. For the signed extremes, the top one is then flipped. */
+   int
+      identity; /* Its sign fills all bits. For the signed extremes, the top one is then flipped. */
 } operations[] = {
    [nir_atomic_op_iadd] = {LLVMAtomicRMWBinOpAdd, LLVMAdd, NULL, "llvm.vector.reduce.add"},
    [nir_atomic_op_iand] = {LLVMAtomicRMWBinOpAnd, LLVMAnd, NULL, "llvm.vector.reduce.and", -1},
@@ -28,7 +29,8 @@ apply(const struct tf_access *access, LLVMValueRef pointer, LLVMValueRef first, 
    const LLVMAtomicOrdering order = LLVMAtomicOrderingSequentiallyConsistent;
    const struct operation *operation = &operations[nir_intrinsic_atomic_op(access->intr)];
    if (!access->own_memory && second)
-      return LLVMBuildExtractValue(b, LLVMBuildAtomicCmpXchg(b, pointer, first, second, order, order, false), 0, "");
+      return LLVMBuildExtractValue(
+         b, LLVMBuildAtomicCmpXchg(b, pointer, first, second, order, order, false), 0, "");
    if (!access->own_memory)
       return LLVMBuildAtomicRMW(b, operation->locked, pointer, first, order, false);
 
@@ -49,14 +51,17 @@ apply_once(const struct tf_access *access, nir_scalar operand)
 {
    struct tf_translator *t = access->t;
    nir_atomic_op op = nir_intrinsic_atomic_op(access->intr);
-   uint64_t sign = op == nir_atomic_op_imin || op == nir_atomic_op_imax ? 1ull << (access->size * 8 - 1) : 0;
+   uint64_t sign =
+      op == nir_atomic_op_imin || op == nir_atomic_op_imax ? 1ull << (access->size * 8 - 1) : 0;
    LLVMValueRef parts[TF_MAX_PIECES];
    for (unsigned piece = 0; piece < t->lanes->pieces; piece++) {
       LLVMValueRef part = tf_as_int(t, tf_vector(t, operand, piece));
-      parts[piece] = LLVMBuildSelect(t->builder, tf_access_mask(access, piece), part,
-                                     tf_int_like(part, (uint64_t)operations[op].identity ^ sign), "");
+      parts[piece] =
+         LLVMBuildSelect(t->builder, tf_access_mask(access, piece), part,
+                         tf_int_like(part, (uint64_t)operations[op].identity ^ sign), "");
    }
-   apply(access, tf_access_lane_pointer(access, 0, 0, NULL), tf_call(t, operations[op].reduction, tf_concatenate(t, parts, t->lanes->pieces)), NULL);
+   apply(access, tf_access_lane_pointer(access, 0, 0, NULL),
+         tf_call(t, operations[op].reduction, tf_concatenate(t, parts, t->lanes->pieces)), NULL);
 }
 
 /* Counters hand out consecutive values: one addition serves the chunk. */
@@ -68,7 +73,8 @@ add_once(const struct tf_access *access, nir_scalar operand)
    struct tf_value olds = {t->lanes->pieces};
    LLVMValueRef total = tf_int(t, access->size * 8, 0);
    for (unsigned piece = 0; piece < olds.count; piece++) {
-      LLVMValueRef own = tf_as_int(t, tf_vector(t, operand, piece)), zero = LLVMConstNull(LLVMTypeOf(own));
+      LLVMValueRef own = tf_as_int(t, tf_vector(t, operand, piece)),
+                   zero = LLVMConstNull(LLVMTypeOf(own));
       own = LLVMBuildSelect(b, tf_access_mask(access, piece), own, zero, "");
       LLVMValueRef sums = own;
       for (unsigned distance = 1; distance < access->width; distance *= 2) {
@@ -77,8 +83,10 @@ add_once(const struct tf_access *access, nir_scalar operand)
             indices[lane] = lane < distance ? access->width : lane - distance;
          sums = LLVMBuildAdd(b, sums, tf_shuffle(t, sums, zero, indices, access->width), "");
       }
-      olds.parts[piece] = LLVMBuildAdd(b, LLVMBuildSub(b, sums, own, ""), tf_splat(t, total, access->width), "");
-      total = LLVMBuildAdd(b, total, LLVMBuildExtractElement(b, sums, tf_int(t, 32, access->width - 1), ""), "");
+      olds.parts[piece] =
+         LLVMBuildAdd(b, LLVMBuildSub(b, sums, own, ""), tf_splat(t, total, access->width), "");
+      total = LLVMBuildAdd(
+         b, total, LLVMBuildExtractElement(b, sums, tf_int(t, 32, access->width - 1), ""), "");
    }
    LLVMValueRef start = apply(access, tf_access_lane_pointer(access, 0, 0, NULL), total, NULL);
    for (unsigned piece = 0; piece < olds.count; piece++)
@@ -90,13 +98,17 @@ static LLVMValueRef
 apply_by_lane(const struct tf_access *access, unsigned piece, nir_scalar first, nir_scalar second)
 {
    struct tf_translator *t = access->t;
-   LLVMValueRef operands[2] = {tf_as_int(t, tf_vector(t, first, piece)), second.def ? tf_as_int(t, tf_vector(t, second, piece)) : NULL};
-   LLVMValueRef tables[2] = {tf_lane_table(t, operands[0]), second.def ? tf_lane_table(t, operands[1]) : NULL};
+   LLVMValueRef operands[2] = {tf_as_int(t, tf_vector(t, first, piece)),
+                               second.def ? tf_as_int(t, tf_vector(t, second, piece)) : NULL};
+   LLVMValueRef tables[2] = {tf_lane_table(t, operands[0]),
+                             second.def ? tf_lane_table(t, operands[1]) : NULL};
    LLVMValueRef olds = tf_lane_table(t, LLVMConstNull(LLVMTypeOf(operands[0])));
    bool is_shared = tf_shape_sharing(t->lanes, tf_shape_of(t->shapes, first)) != TF_LANE;
 
    struct tf_lane_loop loop = tf_lane_loop_begin(access, piece);
-   LLVMValueRef old = apply(access, loop.pointer, is_shared ? tf_as_int(t, tf_scalar(t, first, piece)) : tf_lane_entry(t, tables[0], loop.lane),
+   LLVMValueRef old = apply(access, loop.pointer,
+                            is_shared ? tf_as_int(t, tf_scalar(t, first, piece))
+                                      : tf_lane_entry(t, tables[0], loop.lane),
                             second.def ? tf_lane_entry(t, tables[1], loop.lane) : NULL);
    if (!nir_def_is_unused(&access->intr->def))
       LLVMBuildStore(t->builder, old, tf_lane_entry_pointer(t, olds, loop.lane));
@@ -111,12 +123,14 @@ tf_cpu_emit_atomic(struct tf_translator *t, nir_intrinsic_instr *intr)
    nir_atomic_op op = nir_intrinsic_atomic_op(intr);
    nir_src *operands = nir_get_io_offset_src(intr) + 1;
    nir_scalar first = nir_get_scalar(operands[0].ssa, 0), result = nir_get_scalar(&intr->def, 0);
-   nir_scalar second = op == nir_atomic_op_cmpxchg ? nir_get_scalar(operands[1].ssa, 0) : (nir_scalar){0};
+   nir_scalar second =
+      op == nir_atomic_op_cmpxchg ? nir_get_scalar(operands[1].ssa, 0) : (nir_scalar){0};
    bool has_one_place = tf_shape_sharing(t->lanes, &access.shape) <= TF_CHUNK;
 
    struct tf_value olds = {t->lanes->pieces};
    if (tf_shape_of(t->shapes, result)->level != TF_LANE) {
-      olds.parts[0] = apply(&access, tf_access_lane_pointer(&access, 0, 0, NULL), tf_as_int(t, tf_scalar(t, first, 0)),
+      olds.parts[0] = apply(&access, tf_access_lane_pointer(&access, 0, 0, NULL),
+                            tf_as_int(t, tf_scalar(t, first, 0)),
                             second.def ? tf_as_int(t, tf_scalar(t, second, 0)) : NULL);
    } else if (has_one_place && operations[op].reduction && nir_def_is_unused(&intr->def)) {
       apply_once(&access, first);

@@ -12,7 +12,8 @@ chunk_origin(struct tf_translator *t, unsigned dimension)
    LLVMValueRef index = LLVMBuildUDiv(t->builder, t->chunk, tf_int(t, 32, inner), "");
    if (inner * lanes->chunks[dimension] < tf_chunk_count(lanes))
       index = LLVMBuildURem(t->builder, index, tf_int(t, 32, lanes->chunks[dimension]), "");
-   return LLVMBuildMul(t->builder, index, tf_int(t, 32, lanes->chunks[dimension] > 1 ? spans[dimension] : 0), "");
+   return LLVMBuildMul(t->builder, index,
+                       tf_int(t, 32, lanes->chunks[dimension] > 1 ? spans[dimension] : 0), "");
 }
 
 static LLVMValueRef
@@ -30,11 +31,14 @@ group_extent(struct tf_translator *t, unsigned dimension)
 {
    const struct tf_lanes *lanes = t->lanes;
    unsigned size = tf_cpu(t)->nir->info.workgroup_size[dimension];
-   unsigned covered = lanes->chunks[dimension] * (dimension ? tf_lane_count(lanes) / lanes->row : lanes->row);
+   unsigned covered =
+      lanes->chunks[dimension] * (dimension ? tf_lane_count(lanes) / lanes->row : lanes->row);
    if (!tf_cpu(t)->key->overhangs[dimension])
       return covered > size ? tf_int(t, 32, size) : NULL;
-   LLVMValueRef end = load_field(t, TF_CPU_LAUNCH, offsetof(struct tf_cpu_launch, size) + dimension * sizeof(uint32_t), 32);
-   LLVMValueRef start = LLVMBuildMul(t->builder, t->context[TF_CPU_GROUP_ID + dimension], tf_int(t, 32, size), "");
+   LLVMValueRef end = load_field(
+      t, TF_CPU_LAUNCH, offsetof(struct tf_cpu_launch, size) + dimension * sizeof(uint32_t), 32);
+   LLVMValueRef start =
+      LLVMBuildMul(t->builder, t->context[TF_CPU_GROUP_ID + dimension], tf_int(t, 32, size), "");
    return tf_call(t, "llvm.umin", LLVMBuildSub(t->builder, end, start, ""), tf_int(t, 32, size));
 }
 
@@ -47,13 +51,16 @@ present_lanes(struct tf_translator *t)
       LLVMValueRef extent = group_extent(t, dimension);
       if (!extent)
          continue;
-      LLVMValueRef left = tf_splat(t, LLVMBuildSub(t->builder, extent, chunk_origin(t, dimension), ""), lanes->width);
+      LLVMValueRef left = tf_splat(
+         t, LLVMBuildSub(t->builder, extent, chunk_origin(t, dimension), ""), lanes->width);
       for (unsigned piece = 0; piece < lanes->pieces; piece++) {
          int64_t ids[TF_MAX_WIDTH];
          for (unsigned i = 0, lane = piece * lanes->width; i < lanes->width; i++, lane++)
             ids[i] = dimension ? lane / lanes->row : lane % lanes->row;
-         LLVMValueRef inside = LLVMBuildICmp(t->builder, LLVMIntSLT, tf_int_vector(t, 32, ids, lanes->width), left, "");
-         mask.parts[piece] = mask.count ? LLVMBuildAnd(t->builder, mask.parts[piece], inside, "") : inside;
+         LLVMValueRef inside = LLVMBuildICmp(t->builder, LLVMIntSLT,
+                                             tf_int_vector(t, 32, ids, lanes->width), left, "");
+         mask.parts[piece] =
+            mask.count ? LLVMBuildAnd(t->builder, mask.parts[piece], inside, "") : inside;
       }
       mask.count = lanes->pieces;
    }
@@ -76,7 +83,8 @@ simple_value(struct tf_translator *t, nir_intrinsic_instr *intr, unsigned compon
    case nir_intrinsic_load_subgroup_invocation:
       return tf_single(tf_int(t, 32, 0));
    case nir_intrinsic_optimization_barrier_vgpr_amd:
-      return tf_reshape(t, nir_get_scalar(intr->src[0].ssa, component), tf_shape_of(t->shapes, nir_get_scalar(&intr->def, component)));
+      return tf_reshape(t, nir_get_scalar(intr->src[0].ssa, component),
+                        tf_shape_of(t->shapes, nir_get_scalar(&intr->def, component)));
    default:
       return (struct tf_value){0};
    }
@@ -140,9 +148,12 @@ prepare_function(struct tf_translator *t, LLVMValueRef function)
    for (unsigned i = 0; i < TF_CPU_GROUP_ID; i++)
       tf_add_attribute(function, 1 + i, "noalias");
    /* So that inputs can be loaded ahead of the branch that needs them. */
-   unsigned size_kind = LLVMGetEnumAttributeKindForName("dereferenceable", strlen("dereferenceable"));
+   unsigned size_kind =
+      LLVMGetEnumAttributeKindForName("dereferenceable", strlen("dereferenceable"));
    if (tf_cpu(t)->nir->num_uniforms)
-      LLVMAddAttributeAtIndex(function, 1 + TF_CPU_INPUTS, LLVMCreateEnumAttribute(t->llvm, size_kind, tf_cpu(t)->nir->num_uniforms));
+      LLVMAddAttributeAtIndex(
+         function, 1 + TF_CPU_INPUTS,
+         LLVMCreateEnumAttribute(t->llvm, size_kind, tf_cpu(t)->nir->num_uniforms));
 }
 
 const struct tf_backend tf_cpu_backend = {emit, tf_cpu_compute, present_lanes, prepare_function};
@@ -150,12 +161,21 @@ const struct tf_backend tf_cpu_backend = {emit, tf_cpu_compute, present_lanes, p
 bool
 tf_cpu_emit_entry(struct tf_cpu_translator *cpu, struct tf_shapes *shapes)
 {
-   enum { SAVED = TF_CPU_GROUP_ID, X_BEGIN, X_END, Y, Z, COUNT };
+   enum {
+      SAVED = TF_CPU_GROUP_ID,
+      X_BEGIN,
+      X_END,
+      Y,
+      Z,
+      COUNT
+   };
    struct tf_translator *t = &cpu->base;
    LLVMTypeRef types[COUNT];
    for (unsigned i = 0; i < COUNT; i++)
       types[i] = i <= SAVED ? LLVMPointerTypeInContext(t->llvm, 0) : tf_int_type(t, 32);
-   LLVMValueRef entry = LLVMAddFunction(t->module, TF_CPU_ENTRY_NAME, LLVMFunctionType(LLVMVoidTypeInContext(t->llvm), types, COUNT, false));
+   LLVMValueRef entry =
+      LLVMAddFunction(t->module, TF_CPU_ENTRY_NAME,
+                      LLVMFunctionType(LLVMVoidTypeInContext(t->llvm), types, COUNT, false));
    prepare_function(t, entry);
    tf_add_attribute(entry, 1 + SAVED, "noalias");
 
@@ -178,7 +198,8 @@ tf_cpu_emit_entry(struct tf_cpu_translator *cpu, struct tf_shapes *shapes)
 
    LLVMValueRef next = LLVMBuildNUWAdd(t->builder, x, tf_int(t, 32, 1), "");
    LLVMAddIncoming(x, &next, (LLVMBasicBlockRef[]){LLVMGetInsertBlock(t->builder)}, 1);
-   tf_go_on_if(t, LLVMBuildICmp(t->builder, LLVMIntEQ, next, LLVMGetParam(entry, X_END), ""), next_group);
+   tf_go_on_if(t, LLVMBuildICmp(t->builder, LLVMIntEQ, next, LLVMGetParam(entry, X_END), ""),
+               next_group);
    /* Nothing else orders streaming stores before the end of the launch. */
    if (cpu->has_streamed)
       LLVMBuildFence(t->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");

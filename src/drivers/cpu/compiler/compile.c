@@ -73,8 +73,11 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    };
    char *triple = LLVMGetDefaultTargetTriple();
    const struct tf_machine_description description = {
-      triple, processors[key->isa].processor, processors[key->isa].features,
-      tf_lane_count(&lanes) > 1 ? passes : scalar_passes, LLVMObjectFile,
+      triple,
+      processors[key->isa].processor,
+      processors[key->isa].features,
+      tf_lane_count(&lanes) > 1 ? passes : scalar_passes,
+      LLVMObjectFile,
       key->isa >= TF_CPU_AVX512 ? tf_cpu_fence_bit_selects : NULL};
    LLVMTargetMachineRef machine = tf_machine_begin(&cpu.base, &description);
    LLVMMemoryBufferRef object = NULL;

@@ -11,13 +11,15 @@ tf_lane_table(struct tf_translator *t, LLVMValueRef vector)
 LLVMValueRef
 tf_lane_entry_pointer(struct tf_translator *t, LLVMValueRef table, LLVMValueRef lane)
 {
-   return LLVMBuildGEP2(t->builder, LLVMGetElementType(LLVMGetAllocatedType(table)), table, &lane, 1, "");
+   return LLVMBuildGEP2(t->builder, LLVMGetElementType(LLVMGetAllocatedType(table)), table, &lane,
+                        1, "");
 }
 
 LLVMValueRef
 tf_lane_entry(struct tf_translator *t, LLVMValueRef table, LLVMValueRef lane)
 {
-   return LLVMBuildLoad2(t->builder, LLVMGetElementType(LLVMGetAllocatedType(table)), tf_lane_entry_pointer(t, table, lane), "");
+   return LLVMBuildLoad2(t->builder, LLVMGetElementType(LLVMGetAllocatedType(table)),
+                         tf_lane_entry_pointer(t, table, lane), "");
 }
 
 struct tf_lane_loop
@@ -26,8 +28,10 @@ tf_lane_loop_begin(const struct tf_access *access, unsigned piece)
    struct tf_translator *t = access->t;
    LLVMBuilderRef b = t->builder;
    bool has_pointers = tf_access_has_root_per_lane(access);
-   LLVMValueRef table = tf_lane_table(t, has_pointers ? tf_access_pointers(access, piece, 0) : tf_vector(t, access->offset, piece));
-   LLVMValueRef bits = LLVMBuildBitCast(b, tf_access_mask(access, piece), tf_int_type(t, access->width), "");
+   LLVMValueRef table = tf_lane_table(t, has_pointers ? tf_access_pointers(access, piece, 0)
+                                                      : tf_vector(t, access->offset, piece));
+   LLVMValueRef bits =
+      LLVMBuildBitCast(b, tf_access_mask(access, piece), tf_int_type(t, access->width), "");
    bits = tf_resize(t, bits, 64, false);
 
    struct tf_lane_loop loop = {.end = tf_new_block(t)};
@@ -46,7 +50,8 @@ void
 tf_lane_loop_end(struct tf_translator *t, const struct tf_lane_loop *loop)
 {
    LLVMBuilderRef b = t->builder;
-   LLVMValueRef rest = LLVMBuildAnd(b, loop->remaining, LLVMBuildSub(b, loop->remaining, tf_int(t, 64, 1), ""), "");
+   LLVMValueRef rest =
+      LLVMBuildAnd(b, loop->remaining, LLVMBuildSub(b, loop->remaining, tf_int(t, 64, 1), ""), "");
    LLVMAddIncoming(loop->remaining, &rest, (LLVMBasicBlockRef[]){LLVMGetInsertBlock(b)}, 1);
    LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, rest, ""), loop->body, loop->end);
    LLVMPositionBuilderAtEnd(b, loop->end);

@@ -5,10 +5,12 @@
 #define WORD 4
 
 static nir_mem_access_size_align
-one_word(nir_intrinsic_op op, uint8_t bytes, uint8_t bit_size, uint32_t align_mul, uint32_t align_offset,
-         bool offset_is_const, enum gl_access_qualifier access, const void *data)
+one_word(nir_intrinsic_op op, uint8_t bytes, uint8_t bit_size, uint32_t align_mul,
+         uint32_t align_offset, bool offset_is_const, enum gl_access_qualifier access,
+         const void *data)
 {
-   unsigned size = MIN3(nir_combined_align(align_mul, align_offset), 1u << util_logbase2(bytes), WORD);
+   unsigned size =
+      MIN3(nir_combined_align(align_mul, align_offset), 1u << util_logbase2(bytes), WORD);
    return (nir_mem_access_size_align){.num_components = 1, .bit_size = size * 8, .align = size};
 }
 
@@ -16,7 +18,8 @@ one_word(nir_intrinsic_op op, uint8_t bytes, uint8_t bit_size, uint32_t align_mu
 bool
 tf_cpu_split_private(nir_shader *nir)
 {
-   const nir_lower_mem_access_bit_sizes_options options = {.callback = one_word, .modes = nir_var_function_temp};
+   const nir_lower_mem_access_bit_sizes_options options = {.callback = one_word,
+                                                           .modes = nir_var_function_temp};
    return nir_lower_mem_access_bit_sizes(nir, &options);
 }
 
@@ -24,7 +27,8 @@ static bool
 interleave(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 {
    const unsigned *lane_count = data;
-   if (intr->intrinsic != nir_intrinsic_load_scratch && intr->intrinsic != nir_intrinsic_store_scratch)
+   if (intr->intrinsic != nir_intrinsic_load_scratch &&
+       intr->intrinsic != nir_intrinsic_store_scratch)
       return false;
    b->cursor = nir_before_instr(&intr->instr);
    nir_src *source = nir_get_io_offset_src(intr);
