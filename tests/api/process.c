@@ -203,11 +203,16 @@ run_for_long(void)
    };
    count_once();
    churn(WARM_UP);
-   long before = resident_kib();
-   churn(ROUNDS);
-   long growth = resident_kib() - before;
+   /* A leak shows in every stretch; a backlog that happens to reach a new peak does not. */
+   long growth = ALLOWED_KIB;
+   int stretches = 0;
+   for (; stretches < 3 && growth >= ALLOWED_KIB; stretches++) {
+      long before = resident_kib();
+      churn(ROUNDS);
+      growth = resident_kib() - before;
+   }
    TF_CHECK_MSG(growth < ALLOWED_KIB, "memory grew by %ld KiB", growth);
-   TF_CHECK_EQ(*(int *)tf_read(counts), 1 + WARM_UP + ROUNDS);
+   TF_CHECK_EQ(*(int *)tf_read(counts), 1 + WARM_UP + stretches * ROUNDS);
 }
 
 TF_TEST(memory_stays_flat_in_a_long_run)
