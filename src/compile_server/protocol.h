@@ -12,6 +12,7 @@ enum tf_request {
    TF_REQUEST_LOWER_KERNEL,
    TF_REQUEST_SPECIALIZE_KERNEL,
    TF_REQUEST_COMPILE_CPU,
+   TF_REQUEST_COMPILE_NVIDIA,
    TF_REQUEST_COUNT,
 };
 
@@ -26,3 +27,4 @@ tf_request_handler tf_serve_link;
 tf_request_handler tf_serve_lower_kernel;
 tf_request_handler tf_serve_specialize_kernel;
 tf_request_handler tf_serve_compile_cpu;
+tf_request_handler tf_serve_compile_nvidia;

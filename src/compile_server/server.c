@@ -24,6 +24,7 @@ static tf_request_handler *const handlers[TF_REQUEST_COUNT] = {
    [TF_REQUEST_LOWER_KERNEL] = tf_serve_lower_kernel,
    [TF_REQUEST_SPECIALIZE_KERNEL] = tf_serve_specialize_kernel,
    [TF_REQUEST_COMPILE_CPU] = tf_serve_compile_cpu,
+   [TF_REQUEST_COMPILE_NVIDIA] = tf_serve_compile_nvidia,
 };
 
 static const char *library_build_id;

@@ -56,9 +56,13 @@ tf_command_execute(struct tf_command *command)
 {
    struct tf_event *event = &command->event;
    for (unsigned i = 0; i < command->dependency_count; i++) {
-      if (has_failed(command->dependencies[i].event, event->queue))
+      struct tf_event *other = command->dependencies[i].event;
+      if (has_failed(other, event->queue))
          command->result = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-      tf_event_release(command->dependencies[i].event);
+      if (!command->dependencies[i].is_followed)
+         tf_event_release(other);
+      else if (command->result == CL_SUCCESS && !tf_event_has_ended(other))
+         command->result = tf_pipe_follow(event->queue->pipe, other->queue->pipe);
    }
    if (command->result != CL_SUCCESS)
       return;
@@ -94,6 +98,10 @@ tf_command_finish(struct tf_command *command)
 {
    if (command->event.is_profiled)
       place_in_time(command, command->event.queue);
+   for (unsigned i = 0; i < command->dependency_count; i++) {
+      if (command->dependencies[i].is_followed)
+         tf_event_release(command->dependencies[i].event);
+   }
    if (command->kind->finish)
       command->kind->finish(command);
 }

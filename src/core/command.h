@@ -27,6 +27,7 @@ struct tf_dependency {
    struct tf_listener listener;
    struct tf_command *command; /* Cannot end before it has heard. */
    struct tf_event *event;
+   bool is_followed; /* Another queue has given it to our device, which will itself wait for it. */
 };
 
 struct tf_command {
@@ -43,7 +44,8 @@ struct tf_command {
    uint64_t serial;
    struct list_head link;
    struct pipe_query *stamps[2];
-   unsigned blockers; /* Events of other queues that have not ended. */
+   /* Events of other queues that have not ended. Those that are followed hold up only the end. */
+   unsigned blockers, followed;
    unsigned dependency_count;
    struct tf_dependency *dependencies;
 };

@@ -9,6 +9,7 @@
  * commands that were in flight. No lock is held while either happens, or while a callback runs. */
 #include "core/queue.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/process.h"
@@ -58,7 +59,22 @@ next_to_execute(struct tf_queue *queue)
 static bool
 can_retire(const struct tf_queue *queue)
 {
-   return !queue->retiring && !list_is_empty(&queue->in_flight);
+   return !queue->retiring && !list_is_empty(&queue->in_flight) &&
+          !list_first_entry(&queue->in_flight, struct tf_command, link)->followed;
+}
+
+/* The event of another queue that keeps this one from retiring, with a reference; or NULL. */
+static struct tf_event *
+find_holdup(struct tf_queue *queue)
+{
+   if (list_is_empty(&queue->in_flight) || queue->retiring || next_to_execute(queue))
+      return NULL;
+   const struct tf_command *first = list_first_entry(&queue->in_flight, struct tf_command, link);
+   for (unsigned i = 0; i < first->dependency_count; i++) {
+      if (first->dependencies[i].is_followed && !tf_event_has_ended(first->dependencies[i].event))
+         return tf_event_retain(first->dependencies[i].event);
+   }
+   return NULL;
 }
 
 static bool
@@ -85,7 +101,7 @@ execute(struct tf_queue *queue, struct tf_command *command)
 {
    list_del(&command->link);
    queue->executing = command;
-   bool ends_later = command->is_deferred || !list_is_empty(&queue->in_flight);
+   bool ends_later = command->is_deferred || command->followed || !list_is_empty(&queue->in_flight);
    simple_mtx_unlock(&queue->lock);
    work_depth++;
    tf_command_execute(command);
@@ -104,15 +120,31 @@ execute(struct tf_queue *queue, struct tf_command *command)
 }
 
 static void
+report_loss(const struct tf_queue *queue)
+{
+   const struct tf_screen *screen = queue->pipe->screen;
+   char text[256];
+   snprintf(text, sizeof(text), "the device failed: %s",
+            screen->extras->describe_loss ? screen->extras->describe_loss(screen->pipe)
+                                          : "perhaps a kernel faulted");
+   tf_context_report(queue->context, text);
+}
+
+static void
 retire(struct tf_queue *queue)
 {
-   struct tf_command *last = list_last_entry(&queue->in_flight, struct tf_command, link);
+   struct tf_command *last = NULL;
+   list_for_each_entry(struct tf_command, command, &queue->in_flight, link) {
+      if (command->followed)
+         break;
+      last = command;
+   }
    queue->retiring = list_first_entry(&queue->in_flight, struct tf_command, link);
    simple_mtx_unlock(&queue->lock);
    work_depth++;
    cl_int result = tf_pipe_finish(queue->pipe);
    if (result != CL_SUCCESS)
-      tf_context_report(queue->context, "the device failed, perhaps through a fault in a kernel");
+      report_loss(queue);
    simple_mtx_lock(&queue->lock);
    /* While the last one ends, another thread may already be retiring those after it. */
    for (struct tf_command *command = queue->retiring, *next; command; command = next) {
@@ -276,7 +308,13 @@ wait_locked(struct tf_queue *queue, struct goal goal)
    while (!is_reached(queue, goal)) {
       /* Nothing that comes after an issued command can end it sooner. */
       bool is_issued = goal.event && ((const struct tf_command *)goal.event)->is_issued;
-      if (helps && is_issued && can_retire(queue)) {
+      struct tf_event *holdup = helps ? find_holdup(queue) : NULL;
+      if (holdup) {
+         simple_mtx_unlock(&queue->lock);
+         tf_event_wait(holdup);
+         tf_event_release(holdup);
+         simple_mtx_lock(&queue->lock);
+      } else if (helps && is_issued && can_retire(queue)) {
          retire(queue);
       } else if (!helps || is_issued || !work_once(queue)) {
          if (!helps)
@@ -318,13 +356,34 @@ tf_queue_flush(struct tf_queue *queue)
 static void
 unblock(struct tf_listener *listener, struct tf_event *event, cl_int status)
 {
-   struct tf_command *command = ((struct tf_dependency *)listener)->command;
+   const struct tf_dependency *dependency = (struct tf_dependency *)listener;
+   struct tf_command *command = dependency->command;
    struct tf_queue *queue = tf_queue_retain(command->event.queue);
    simple_mtx_lock(&queue->lock);
-   if (--command->blockers == 0)
+   if (--*(dependency->is_followed ? &command->followed : &command->blockers) == 0)
       call_for_work(queue, true);
    simple_mtx_unlock(&queue->lock);
    tf_queue_release(queue);
+}
+
+/* Returns whether the device can wait for the event; if not, the event's queue is hurried. */
+static bool
+follow_or_flush(const struct tf_queue *queue, struct tf_event *event)
+{
+   struct tf_queue *other = event->queue;
+   if (!other || other == queue || tf_event_has_ended(event))
+      return false;
+   bool follows = tf_pipe_can_follow(queue->pipe, other->pipe);
+   if (follows) {
+      const struct tf_command *command = (const struct tf_command *)event;
+      simple_mtx_lock(&other->lock);
+      /* Its pipe may be waiting for the device, and would then hold us up. */
+      follows = command->is_issued && command->result == CL_SUCCESS && !other->executing;
+      simple_mtx_unlock(&other->lock);
+   }
+   if (!follows)
+      tf_queue_flush(other);
+   return follows;
 }
 
 /* Called with the lock, so that no listener hears before it is counted. */
@@ -336,11 +395,13 @@ add_dependencies(struct tf_queue *queue, struct tf_command *command,
       struct tf_event *event = (struct tf_event *)request->wait_list[i];
       if (event->status == CL_COMPLETE)
          continue;
+      bool is_followed = command->dependencies[i].is_followed;
       struct tf_dependency *dependency = &command->dependencies[command->dependency_count++];
       *dependency = (struct tf_dependency){
-         {.status = CL_COMPLETE, .hear = unblock}, command, tf_event_retain(event)};
+         {.status = CL_COMPLETE, .hear = unblock}, command, tf_event_retain(event), is_followed};
       if (event->queue != queue)
-         command->blockers += tf_event_listen(event, &dependency->listener);
+         *(is_followed ? &command->followed : &command->blockers) +=
+            tf_event_listen(event, &dependency->listener);
    }
 }
 
@@ -351,11 +412,9 @@ tf_queue_submit(const struct tf_enqueue *request, struct tf_command *command)
    struct tf_event *event = &command->event;
    bool is_watched = request->event || request->blocks;
    atomic_init(&event->base.references, 1 + is_watched);
-   for (unsigned i = 0; i < request->wait_count; i++) {
-      struct tf_event *other = (struct tf_event *)request->wait_list[i];
-      if (other->queue && other->queue != queue && !tf_event_has_ended(other))
-         tf_queue_flush(other->queue);
-   }
+   for (unsigned i = 0; i < request->wait_count; i++)
+      command->dependencies[i].is_followed =
+         follow_or_flush(queue, (struct tf_event *)request->wait_list[i]);
 
    simple_mtx_lock(&queue->lock);
    add_dependencies(queue, command, request);

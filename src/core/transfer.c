@@ -10,6 +10,7 @@ struct transfer {
    struct tf_command command;
    struct tf_position to, from;
    size_t extent[3];
+   bool is_published;   /* It ends at once, as all later work on the device will come after it. */
    size_t pattern_size; /* Zero for a copy. */
    uint8_t pattern[];
 };
@@ -70,9 +71,10 @@ execute_transfer(struct tf_command *command, struct tf_queue *queue)
       return copy_row_by_row(t, queue);
    TF_TRY(resolve(&t->from, t->extent, queue, TF_READ));
    TF_TRY(resolve(&t->to, t->extent, queue, TF_OVERWRITE));
-   return t->pattern_size
-             ? tf_pipe_fill(queue->pipe, &t->to.place, t->pattern, t->pattern_size, t->extent)
-             : tf_pipe_copy(queue->pipe, &t->to.place, &t->from.place, t->extent);
+   if (t->pattern_size)
+      return tf_pipe_fill(queue->pipe, &t->to.place, t->pattern, t->pattern_size, t->extent);
+   TF_TRY(tf_pipe_copy(queue->pipe, &t->to.place, &t->from.place, t->extent));
+   return t->is_published ? tf_pipe_publish(queue->pipe) : CL_SUCCESS;
 }
 
 static void
@@ -127,7 +129,10 @@ enqueue(const struct tf_enqueue *request, const struct tf_position *to,
    if (pattern_size)
       memcpy(t->pattern, pattern, pattern_size);
    t->command.is_quick = is_quick(t, request->queue);
-   t->command.is_deferred = to->mem && !tf_device_runs_on_host(request->queue->device);
+   t->is_published = request->queue->device->screen->extras->publish && request->blocks &&
+                     to->mem && t->command.is_quick && !t->command.event.is_profiled;
+   t->command.is_deferred =
+      to->mem && !t->is_published && !tf_device_runs_on_host(request->queue->device);
    return tf_queue_submit(request, &t->command);
 }
 

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "compiler/kernel_ir.h"
+#include "gallium_glue/place.h"
 #include "pipe/p_context.h"
 #include "pipe/p_screen.h"
 #include "pipe/p_state.h"
@@ -53,6 +54,18 @@ struct tf_screen_extras {
    void (*set_hints)(struct pipe_context *context, const struct tf_launch_hints *hints);
    /* Whether one of those calls failed, with the cause from malloc unless memory ran out. */
    bool (*take_failure)(struct pipe_context *context, char **log);
+
+   /* A driver that moves bytes itself has these three, which count in 64 bits. The last two are as
+    * tf_pipe_copy and tf_pipe_fill, and return whether they succeeded. */
+   struct pipe_resource *(*create_buffer)(struct pipe_screen *screen, uint64_t size);
+   bool (*copy)(struct pipe_context *context, const struct tf_place *to,
+                const struct tf_place *from, const size_t extent[3]);
+   bool (*fill)(struct pipe_context *context, const struct tf_place *to, const void *pattern,
+                size_t pattern_size, const size_t extent[3]);
+   /* Optional. As tf_pipe_publish, without waiting. */
+   bool (*publish)(struct pipe_context *context);
+   /* Optional. Why the device was lost. */
+   const char *(*describe_loss)(struct pipe_screen *screen);
 };
 
 struct tf_driver_screen {

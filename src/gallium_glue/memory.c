@@ -10,14 +10,16 @@ tf_memory_max_size(const struct tf_screen *screen)
 {
    if (screen->extras->runs_on_host)
       return tf_topology()->memory / 2 & -(uint64_t)4096;
+   if (screen->extras->create_buffer)
+      return screen->pipe->compute_caps.max_mem_alloc_size;
    /* A pipe_box counts in signed 32-bit numbers. */
    return MIN2(screen->pipe->compute_caps.max_mem_alloc_size, INT32_MAX & -4096);
 }
 
 static cl_int
-init_resource(struct tf_memory *memory, struct tf_screen *screen, const struct pipe_resource *model)
+init_resource(struct tf_memory *memory, struct tf_screen *screen, struct pipe_resource *resource)
 {
-   *memory = (struct tf_memory){.resource = screen->pipe->resource_create(screen->pipe, model)};
+   *memory = (struct tf_memory){.resource = resource};
    return memory->resource
              ? CL_SUCCESS
              : tf_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "%s is out of memory", screen->driver);
@@ -33,6 +35,8 @@ tf_memory_init_buffer(struct tf_memory *memory, struct tf_screen *screen, size_t
       return memory->host ? CL_SUCCESS
                           : tf_error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "%zu bytes", size);
    }
+   if (screen->extras->create_buffer)
+      return init_resource(memory, screen, screen->extras->create_buffer(screen->pipe, size));
    /* Any buffer may come to back an image. Devices reach its last bytes by whole words. */
    struct pipe_resource model = {
       .target = PIPE_BUFFER,
@@ -43,7 +47,7 @@ tf_memory_init_buffer(struct tf_memory *memory, struct tf_screen *screen, size_t
       .array_size = 1,
       .bind = PIPE_BIND_GLOBAL | PIPE_BIND_SAMPLER_VIEW | PIPE_BIND_SHADER_IMAGE,
    };
-   return init_resource(memory, screen, &model);
+   return init_resource(memory, screen, screen->pipe->resource_create(screen->pipe, &model));
 }
 
 cl_int
@@ -60,7 +64,7 @@ tf_memory_init_texture(struct tf_memory *memory, struct tf_screen *screen,
       .array_size = has_depth ? 1 : shape->size[2],
       .bind = bind,
    };
-   return init_resource(memory, screen, &model);
+   return init_resource(memory, screen, screen->pipe->resource_create(screen->pipe, &model));
 }
 
 void

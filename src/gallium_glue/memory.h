@@ -3,12 +3,6 @@
 
 #include "gallium_glue/pipe.h"
 
-/* One of the two is set. Screens that run on the host have no resources for their buffers. */
-struct tf_memory {
-   uint8_t *host;
-   struct pipe_resource *resource;
-};
-
 struct tf_texture_shape {
    enum pipe_texture_target target;
    enum pipe_format format;
@@ -25,20 +19,6 @@ cl_int tf_memory_init_texture(struct tf_memory *memory, struct tf_screen *screen
                               const struct tf_texture_shape *shape, unsigned bind);
 
 void tf_memory_finish(struct tf_memory *memory, size_t size);
-
-/* A corner of a box of bytes. */
-struct tf_place {
-   struct tf_memory memory;
-   size_t offset, row_pitch, slice_pitch; /* In the host's memory or a buffer. */
-   uint32_t texel[3];                     /* In a texture. */
-};
-
-/* From the first byte of a box to its last, outside textures. */
-static inline size_t
-tf_place_span(const struct tf_place *place, const size_t extent[3])
-{
-   return extent[0] + (extent[1] - 1) * place->row_pitch + (extent[2] - 1) * place->slice_pitch;
-}
 
 /* Extents count bytes, rows and slices. The host's memory is free again on return, but work among
  * resources may only have been given to the pipe, which can be NULL if there are none. */

@@ -60,16 +60,23 @@ tf_pipe_flush(struct tf_pipe *pipe)
    simple_mtx_unlock(&pipe->lock);
 }
 
+/* NULL on failure. */
+static struct pipe_fence_handle *
+take_fence(struct tf_pipe *pipe)
+{
+   struct pipe_fence_handle *fence = NULL;
+   simple_mtx_lock(&pipe->lock);
+   pipe->context->flush(pipe->context, &fence, 0);
+   simple_mtx_unlock(&pipe->lock);
+   return fence;
+}
+
 cl_int
 tf_pipe_finish(struct tf_pipe *pipe)
 {
    struct pipe_screen *screen = pipe->screen->pipe;
    struct pipe_context *context = pipe->context;
-   struct pipe_fence_handle *fence = NULL;
-   simple_mtx_lock(&pipe->lock);
-   context->flush(context, &fence, 0);
-   simple_mtx_unlock(&pipe->lock);
-
+   struct pipe_fence_handle *fence = take_fence(pipe);
    bool finished = fence && screen->fence_finish(screen, NULL, fence, OS_TIMEOUT_INFINITE);
 
    simple_mtx_lock(&pipe->lock);
@@ -78,6 +85,35 @@ tf_pipe_finish(struct tf_pipe *pipe)
       finished &= context->get_device_reset_status(context) == PIPE_NO_RESET;
    simple_mtx_unlock(&pipe->lock);
    return finished ? CL_SUCCESS : tf_error(CL_OUT_OF_RESOURCES, "the device was lost");
+}
+
+cl_int
+tf_pipe_publish(struct tf_pipe *pipe)
+{
+   const struct tf_screen_extras *extras = pipe->screen->extras;
+   if (!extras->context_per_queue || extras->runs_on_host)
+      return CL_SUCCESS;
+   if (!extras->publish)
+      return tf_pipe_finish(pipe);
+   simple_mtx_lock(&pipe->lock);
+   bool published = extras->publish(pipe->context);
+   simple_mtx_unlock(&pipe->lock);
+   return published ? CL_SUCCESS : tf_error(CL_OUT_OF_RESOURCES, "the device was lost");
+}
+
+cl_int
+tf_pipe_follow(struct tf_pipe *pipe, struct tf_pipe *other)
+{
+   if (pipe == other)
+      return CL_SUCCESS;
+   struct pipe_fence_handle *fence = take_fence(other);
+   if (!fence)
+      return tf_error(CL_OUT_OF_RESOURCES, "the device was lost");
+   simple_mtx_lock(&pipe->lock);
+   pipe->context->fence_server_sync(pipe->context, fence, 0);
+   pipe->screen->pipe->fence_reference(pipe->screen->pipe, &fence, NULL);
+   simple_mtx_unlock(&pipe->lock);
+   return CL_SUCCESS;
 }
 
 struct pipe_query *

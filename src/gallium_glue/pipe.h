@@ -27,12 +27,16 @@ cl_int tf_pipe_finish(struct tf_pipe *pipe);
 void tf_pipe_flush(struct tf_pipe *pipe);
 
 /* Makes the work so far come before whatever any pipe of the screen is given later. */
-static inline cl_int
-tf_pipe_publish(struct tf_pipe *pipe)
+cl_int tf_pipe_publish(struct tf_pipe *pipe);
+
+/* Whether the device itself can make one pipe's next work wait for the other's work so far. */
+static inline bool
+tf_pipe_can_follow(const struct tf_pipe *pipe, const struct tf_pipe *other)
 {
-   const struct tf_screen_extras *extras = pipe->screen->extras;
-   return extras->context_per_queue && !extras->runs_on_host ? tf_pipe_finish(pipe) : CL_SUCCESS;
+   return pipe->screen == other->screen && !pipe->screen->extras->runs_on_host &&
+          (pipe == other || pipe->context->fence_server_sync);
 }
+cl_int tf_pipe_follow(struct tf_pipe *pipe, struct tf_pipe *other);
 
 /* A hint that using the pipe now would mean waiting for another thread. */
 static inline bool

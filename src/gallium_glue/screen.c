@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "drivers/cpu/public.h"
+#include "drivers/nvidia/public.h"
 #include "util/os_misc.h"
 #include "util/os_time.h"
 #include "util/tf_debug.h"
@@ -43,8 +44,15 @@ open_cpu(const struct driver *driver, unsigned index, bool named)
    return index == 0 ? tf_cpu_open() : (struct tf_driver_screen){0};
 }
 
+static struct tf_driver_screen
+open_nvidia(const struct driver *driver, unsigned index, bool named)
+{
+   return named ? tf_nvidia_open(index) : (struct tf_driver_screen){0};
+}
+
 /* Of each kind, the best first. */
 static const struct driver drivers[] = {
+   {"nvidia", open_nvidia, .is_gpu = true},
    {"zink", open_mesa, .is_gpu = true},
    {"cpu", open_cpu},
    {"llvmpipe", open_mesa},

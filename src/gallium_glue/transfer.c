@@ -107,11 +107,21 @@ device_can_unpack(struct pipe_context *context, const struct tf_place *to,
           from->offset % MAX2(util_format_get_blocksize(to->memory.resource->format), 4) == 0;
 }
 
+static cl_int
+driver_result(const struct tf_pipe *pipe, bool succeeded)
+{
+   return succeeded
+             ? CL_SUCCESS
+             : tf_error(CL_OUT_OF_RESOURCES, "%s cannot move the bytes", pipe->screen->driver);
+}
+
 cl_int
 tf_pipe_copy_locked(struct tf_pipe *pipe, const struct tf_place *to, const struct tf_place *from,
                     const size_t extent[3])
 {
    struct pipe_context *context = pipe->context;
+   if (pipe->screen->extras->copy)
+      return driver_result(pipe, pipe->screen->extras->copy(context, to, from, extent));
    if (is_buffer(to) && is_buffer(from)) {
       bool packed = is_packed(to, extent) && is_packed(from, extent);
       copy_buffer_rows(context, to, from,
@@ -168,7 +178,10 @@ tf_pipe_fill(struct tf_pipe *pipe, const struct tf_place *to, const void *patter
    }
    cl_int err = CL_SUCCESS;
    simple_mtx_lock(&pipe->lock);
-   if (is_packed(to, extent) && pattern_size <= 16) {
+   if (pipe->screen->extras->fill) {
+      err = driver_result(
+         pipe, pipe->screen->extras->fill(pipe->context, to, pattern, pattern_size, extent));
+   } else if (is_packed(to, extent) && pattern_size <= 16) {
       pipe->context->clear_buffer(pipe->context, to->memory.resource, to->offset,
                                   tf_place_span(to, extent), pattern, (int)pattern_size);
    } else {

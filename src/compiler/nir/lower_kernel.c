@@ -23,6 +23,10 @@ set_modes(nir_shader *nir, const struct tf_target *target, uint32_t flags)
       mode |= FLOAT_CONTROLS_DENORM_FLUSH_TO_ZERO_FP32;
    else if (target->single_fp_config & CL_FP_DENORM)
       mode |= FLOAT_CONTROLS_DENORM_PRESERVE_FP32;
+   /* Drivers that would estimate quotients and roots take this as the order not to. */
+   if (flags & TF_CODEGEN_EXACT_DIVIDE_SQRT &&
+       target->single_fp_config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
+      mode |= FLOAT_CONTROLS_ROUNDING_MODE_RTE_FP32;
    nir->info.float_controls_execution_mode = mode;
 }
 

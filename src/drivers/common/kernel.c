@@ -49,7 +49,8 @@ struct order {
 };
 
 struct tf_driver_kernel *
-tf_driver_kernel_create(struct pipe_screen *screen, const struct tf_code_loader *loader, const struct tf_kernel_source *source)
+tf_driver_kernel_create(struct pipe_screen *screen, const struct tf_code_loader *loader,
+                        const struct tf_kernel_source *source)
 {
    struct tf_driver_kernel *kernel = calloc(1, sizeof(*kernel));
    if (!kernel)
@@ -99,7 +100,8 @@ write_address_offsets(struct blob *request, const struct tf_kernel_source *sourc
    uint32_t offsets[source->ir->input_count + 1], count = 0;
    for (unsigned i = 0; i < source->ir->input_count; i++) {
       const struct tf_input *input = &source->ir->inputs[i];
-      bool is_address = input->kind == TF_INPUT_CONSTANT_DATA || input->kind == TF_INPUT_PRINTF_BUFFER;
+      bool is_address =
+         input->kind == TF_INPUT_CONSTANT_DATA || input->kind == TF_INPUT_PRINTF_BUFFER;
       if (input->kind == TF_INPUT_ARGUMENT) {
          enum tf_argument_kind kind = source->signature->arguments[input->argument].kind;
          is_address = kind == TF_ARGUMENT_GLOBAL || kind == TF_ARGUMENT_CONSTANT;
@@ -111,14 +113,14 @@ write_address_offsets(struct blob *request, const struct tf_kernel_source *sourc
 }
 
 static bool
-order_init(struct order *order, const struct tf_driver_kernel *kernel, const struct tf_variant_key *key,
-           const struct tf_variant_query *query)
+order_init(struct order *order, const struct tf_driver_kernel *kernel,
+           const struct tf_variant_key *key, const struct tf_variant_query *query)
 {
    struct variant *variant = calloc(1, sizeof(*variant) + query->driver_key_size);
    if (!variant)
       return false;
-   *variant = (struct variant){.screen = kernel->screen, .loader = kernel->loader, .references = 1,
-                               .key = *key};
+   *variant = (struct variant){
+      .screen = kernel->screen, .loader = kernel->loader, .references = 1, .key = *key};
    memcpy(variant->driver_key, query->driver_key, query->driver_key_size);
    order->variant = variant;
 
@@ -143,18 +145,22 @@ fulfil(struct order *order, char **log)
    _mesa_blake3_compute(order->request.data, order->request.size, hash);
    struct tf_reply reply;
    /* It is the server that dumps. */
-   bool compiled = tf_debug(TF_DEBUG_NIR | TF_DEBUG_LLVM | TF_DEBUG_ASSEMBLY) || order->request.out_of_memory
-                      ? tf_server_call(variant->loader->request, &order->request, &reply)
-                      : tf_cache_call(hash, variant->loader->request, &order->request, &reply);
+   bool compiled =
+      tf_debug(TF_DEBUG_NIR | TF_DEBUG_LLVM | TF_DEBUG_ASSEMBLY) || order->request.out_of_memory
+         ? tf_server_call(variant->loader->request, &order->request, &reply)
+         : tf_cache_call(hash, variant->loader->request, &order->request, &reply);
    blob_finish(&order->request);
+   *log = NULL;
    if (compiled) {
       size_t head = sizeof(variant->candidates);
       memcpy(&variant->candidates, reply.data, head);
-      variant->base.loaded = variant->loader->load(variant->screen, (uint8_t *)reply.data + head, reply.size - head);
+      variant->base.loaded = variant->loader->load(variant->screen, (uint8_t *)reply.data + head,
+                                                   reply.size - head, log);
    }
-   *log = NULL;
    if (!variant->base.loaded) {
-      *log = compiled ? strdup("error: the kernel's machine code cannot be loaded\n") : reply.log;
+      if (!*log)
+         *log =
+            compiled ? strdup("error: the kernel's machine code cannot be loaded\n") : reply.log;
       reply.log = compiled ? reply.log : NULL;
       free(variant);
       variant = NULL;
@@ -184,8 +190,8 @@ input_value(const void *inputs, uint32_t offset, uint32_t size)
 }
 
 static void
-start_tuning(struct tf_driver_kernel *kernel, struct variant *general, const struct tf_variant_key *key,
-             const struct tf_variant_query *query)
+start_tuning(struct tf_driver_kernel *kernel, struct variant *general,
+             const struct tf_variant_key *key, const struct tf_variant_query *query)
 {
    struct order *order = malloc(sizeof(*order));
    if (!order || !order_init(order, kernel, key, query)) {
@@ -205,12 +211,14 @@ start_tuning(struct tf_driver_kernel *kernel, struct variant *general, const str
 
 /* Notes which arguments hold their values, and orders a variant for them when it is time. */
 static void
-watch(struct tf_driver_kernel *kernel, struct variant *general, const struct tf_variant_query *query)
+watch(struct tf_driver_kernel *kernel, struct variant *general,
+      const struct tf_variant_query *query)
 {
    uint64_t now = general->run_ns, hot = tf_debug(TF_DEBUG_EAGER) ? 0 : HOT_NS;
    struct tf_variant_key key = general->key;
    for (unsigned i = 0; i < general->candidates.count; i++) {
-      struct tf_constant constant = {general->candidates.inputs[i].offset, general->candidates.inputs[i].size};
+      struct tf_constant constant = {general->candidates.inputs[i].offset,
+                                     general->candidates.inputs[i].size};
       constant.value = input_value(query->inputs, constant.offset, constant.size);
       if (constant.value != general->values[i])
          general->held_since[i] = now;
@@ -269,7 +277,8 @@ find_shape(struct tf_driver_kernel *kernel, const struct tf_variant_query *query
 }
 
 struct tf_driver_variant *
-tf_driver_variant_acquire(struct tf_driver_kernel *kernel, const struct tf_variant_query *query, char **log)
+tf_driver_variant_acquire(struct tf_driver_kernel *kernel, const struct tf_variant_query *query,
+                          char **log)
 {
    *log = NULL;
    simple_mtx_lock(&kernel->lock);

@@ -15,8 +15,9 @@ extern const nir_shader_compiler_options tf_driver_nir_options;
 
 struct tf_code_loader {
    enum tf_request request;
-   /* Makes the driver's code runnable; NULL on failure. May run on any thread. */
-   void *(*load)(struct pipe_screen *screen, const void *code, size_t size);
+   /* Makes the driver's code runnable; NULL on failure, perhaps with a log from malloc. May run on
+    * any thread. */
+   void *(*load)(struct pipe_screen *screen, const void *code, size_t size, char **log);
    void (*unload)(struct pipe_screen *screen, void *loaded);
 };
 
@@ -28,7 +29,8 @@ struct tf_driver_variant {
    _Atomic float ns_per_group;
 };
 
-struct tf_driver_kernel *tf_driver_kernel_create(struct pipe_screen *screen, const struct tf_code_loader *loader,
+struct tf_driver_kernel *tf_driver_kernel_create(struct pipe_screen *screen,
+                                                 const struct tf_code_loader *loader,
                                                  const struct tf_kernel_source *source);
 void tf_driver_kernel_destroy(struct tf_driver_kernel *kernel);
 const struct tf_kernel_ir *tf_driver_kernel_ir(const struct tf_driver_kernel *kernel);
@@ -42,5 +44,7 @@ struct tf_variant_query {
 
 /* Compiles if need be. On failure it returns NULL, with a log from malloc, or none if memory ran
  * out. The variant stays loaded until it is released, with the time for which it ran. */
-struct tf_driver_variant *tf_driver_variant_acquire(struct tf_driver_kernel *kernel, const struct tf_variant_query *query, char **log);
+struct tf_driver_variant *tf_driver_variant_acquire(struct tf_driver_kernel *kernel,
+                                                    const struct tf_variant_query *query,
+                                                    char **log);
 void tf_driver_variant_release(struct tf_driver_variant *variant, uint64_t run_ns);

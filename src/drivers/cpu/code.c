@@ -13,14 +13,15 @@ unload(struct pipe_screen *screen, void *loaded)
 }
 
 static void *
-load(struct pipe_screen *screen, const void *data, size_t size)
+load(struct pipe_screen *screen, const void *data, size_t size, char **log)
 {
    struct tf_cpu_code *code = malloc(sizeof(*code));
    if (!code)
       return NULL;
    memcpy(&code->header, data, sizeof(code->header));
    code->size = size - sizeof(code->header);
-   code->mapping = mmap(NULL, code->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+   code->mapping = mmap(NULL, code->size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
    if (code->mapping != MAP_FAILED) {
       char *start = memcpy(code->mapping, (const uint8_t *)data + sizeof(code->header), code->size);
       __builtin___clear_cache(start, start + code->size);

@@ -1,7 +1,8 @@
 /* Splits each global address into a root, which points into a buffer, and an offset. Within a small
  * buffer a valid offset fits in 32 signed bits, so it can be computed in 32 bits however its parts
  * wrap. That halves the cost of vectors of addresses, and keeps their strides visible.
- * Requires:  scalar ALU instructions; no buffer is as large as TF_SMALL_BUFFER.
+ * Requires:  scalar ALU instructions; no buffer is as large as TF_SMALL_BUFFER, unless the
+ *            request asks for wide offsets.
  * Ensures:   accesses with a known root are SSBO accesses, whose first source is that root. The
  *            constant part of an offset is its last addition.
  * Preserves: control flow. */
@@ -186,6 +187,23 @@ narrow(struct rooting *r, nir_scalar value, unsigned depth)
    return (struct sum){nir_u2u32(b, nir_mov_scalar(b, value))};
 }
 
+/* A pointer less its root, in all 64 bits. */
+static nir_def *
+wide_offset(struct rooting *r, nir_def *pointer)
+{
+   nir_def *root = origin_of(r, pointer).root;
+   nir_alu_instr *sum = nir_def_as_alu_or_null(pointer);
+   if (pointer == root)
+      return nir_imm_int64(&r->b, 0);
+   if (!sum || sum->op != nir_op_iadd)
+      return nir_isub(&r->b, pointer, root);
+   unsigned base = origin_of(r, sum->src[1].src.ssa).kind == POINTER;
+   nir_def *step = nir_ssa_for_alu_src(&r->b, sum, !base);
+   return sum->src[base].src.ssa == root
+             ? step
+             : nir_iadd(&r->b, wide_offset(r, sum->src[base].src.ssa), step);
+}
+
 static nir_intrinsic_op
 rooted_op(nir_intrinsic_op op)
 {
@@ -213,7 +231,9 @@ rewrite(struct rooting *r, nir_intrinsic_instr *old)
    if (origin.kind != POINTER)
       return;
    b->cursor = nir_before_instr(&old->instr);
-   nir_def *offset = total(b, narrow(r, nir_get_scalar(address->ssa, 0), 0));
+   nir_def *offset = r->request->wide_offsets
+                        ? wide_offset(r, address->ssa)
+                        : total(b, narrow(r, nir_get_scalar(address->ssa, 0), 0));
 
    nir_intrinsic_instr *new = nir_intrinsic_instr_create(b->shader, rooted_op(old->intrinsic));
    new->num_components = old->num_components;

@@ -76,7 +76,7 @@ tf_variant_fold(struct tf_variant_request *request, struct blob *reply)
 void
 tf_variant_find_buffers(struct tf_variant_request *request)
 {
-   if (request->key.small_buffers)
+   if (request->key.small_buffers || request->wide_offsets)
       tf_nir_root_addresses(request);
    if (request->key.distinct_buffers)
       tf_nir_infer_access(request);

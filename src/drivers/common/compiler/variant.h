@@ -13,6 +13,7 @@ struct tf_variant_request {
    unsigned input_count, address_count;
    const void *driver_key;
    nir_shader *nir;
+   bool wide_offsets; /* The driver may set it, to keep offsets in buffers at 64 bits. */
 };
 
 /* The request must stay in place while the shader is used. */

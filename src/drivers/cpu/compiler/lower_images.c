@@ -2,8 +2,8 @@
  * Requires: images and samplers are constant slots, which the key describes.
  * Ensures:  only arithmetic, loads and stores remain, one access for each texel. Whatever the
  *           coordinates, none reaches outside the image: such a write is dropped, as GPUs do. */
+#include "drivers/common/compiler/texels.h"
 #include "drivers/cpu/compiler/backend.h"
-#include "drivers/cpu/compiler/texels.h"
 #include "pipe/p_defines.h"
 
 enum {

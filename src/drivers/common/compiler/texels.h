@@ -26,5 +26,9 @@ nir_def *tf_texel_unpack(nir_builder *b, const struct util_format_description *f
 nir_def *tf_texel_colour(nir_builder *b, const struct util_format_description *format,
                          nir_def *channels);
 
+/* Likewise, for channels that need no scaling. */
+nir_def *tf_texel_order(nir_builder *b, const struct util_format_description *format,
+                        nir_def *channels);
+
 nir_def *tf_texel_pack(nir_builder *b, const struct util_format_description *format,
                        nir_def *colour);

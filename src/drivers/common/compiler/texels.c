@@ -1,4 +1,4 @@
-#include "drivers/cpu/compiler/texels.h"
+#include "drivers/common/compiler/texels.h"
 
 static bool
 is_signed(const struct util_format_channel_description *channel)
@@ -42,10 +42,16 @@ tf_texel_unpack(nir_builder *b, const struct util_format_description *format, ni
 nir_def *
 tf_texel_colour(nir_builder *b, const struct util_format_description *format, nir_def *channels)
 {
-   const struct util_format_channel_description *channel = format->channel;
    /* Within 1.5 ulp, and exact for the ends of the range, as the specification asks. */
-   if (channel->normalized)
-      channels = nir_fmul_imm(b, channels, 1.0 / largest(channel));
+   if (format->channel->normalized)
+      channels = nir_fmul_imm(b, channels, 1.0 / largest(format->channel));
+   return tf_texel_order(b, format, channels);
+}
+
+nir_def *
+tf_texel_order(nir_builder *b, const struct util_format_description *format, nir_def *channels)
+{
+   const struct util_format_channel_description *channel = format->channel;
    nir_def *colour[4];
    for (unsigned i = 0; i < 4; i++) {
       bool is_one = format->swizzle[i] == PIPE_SWIZZLE_1;

@@ -1,0 +1,37 @@
+/* What the driver in the library and its compiler in the server agree on.
+ *
+ * A kernel's parameters are its input block, and then a tf_nv_view for each tf_nv_slot. Its code is
+ * a tf_nv_code_header, the slots, and PTX with a final zero. */
+#pragma once
+
+#include <stdint.h>
+
+#define TF_NV_ENTRY_NAME "kernel"
+
+/* Of every buffer that a kernel is given. */
+#define TF_NV_BUFFER_ALIGNMENT 128
+
+struct tf_nv_key {
+   uint16_t capability; /* 90 for 9.0. */
+   uint16_t texture_count, image_count;
+   uint16_t experiment;
+   uint16_t formats[]; /* The pipe_format of each texture, then of each image. */
+};
+
+#define TF_NV_NO_SAMPLER UINT16_MAX
+
+/* One way in which the kernel uses a texture or an image. */
+struct tf_nv_slot {
+   uint16_t index; /* As in the key's formats. */
+   uint16_t sampler;
+};
+
+struct tf_nv_view {
+   uint64_t handle; /* A texture object, a surface object, or the address of a buffer's texels. */
+   uint32_t size[3];
+   uint32_t unused;
+};
+
+struct tf_nv_code_header {
+   uint32_t slot_count;
+};

@@ -1,0 +1,105 @@
+/* PTX becomes a loaded module. NVIDIA's assembler is part of its driver, so that step runs in this
+ * process; the disk cache keeps its result. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "compiler/cache.h"
+#include "drivers/nvidia/nvidia.h"
+#include "util/os_time.h"
+
+#define LOG_SIZE 4096
+
+static atomic_uint loads_under_way;
+
+static cu_result
+assemble_and_load(struct tf_nv_code *code, const blake3_hash key, const char *ptx, char *messages)
+{
+   static const int options[] = {CU_JIT_ERROR_LOG, CU_JIT_ERROR_LOG_SIZE};
+   void *values[] = {messages, (void *)LOG_SIZE};
+   cu_linker *linker;
+   TF_CUDA_TRY(tf_cuda.LinkCreate(ARRAY_SIZE(options), options, values, &linker));
+   void *binary;
+   size_t size;
+   cu_result result = tf_cuda.LinkAddData(linker, CU_JIT_INPUT_PTX, ptx, strlen(ptx) + 1,
+                                          TF_NV_ENTRY_NAME, 0, NULL, NULL);
+   if (result == CU_SUCCESS)
+      result = tf_cuda.LinkComplete(linker, &binary, &size);
+   if (result == CU_SUCCESS) {
+      tf_cache_store(key, binary, size);
+      result = tf_cuda.ModuleLoadData(&code->module, binary);
+   }
+   tf_cuda.LinkDestroy(linker);
+   return result;
+}
+
+static cu_result
+load_function(struct tf_nv_screen *screen, struct tf_nv_code *code, const char *ptx, char *messages)
+{
+   struct mesa_blake3 hash;
+   blake3_hash key;
+   _mesa_blake3_init(&hash);
+   _mesa_blake3_update(&hash, (int[]){tf_cuda.version, (int)screen->capability}, 2 * sizeof(int));
+   _mesa_blake3_update(&hash, ptx, strlen(ptx));
+   _mesa_blake3_final(&hash, key);
+
+   size_t size;
+   void *binary = tf_cache_load(key, &size);
+   bool is_loaded = binary && tf_cuda.ModuleLoadData(&code->module, binary) == CU_SUCCESS;
+   free(binary);
+   if (!is_loaded)
+      TF_CUDA_TRY(assemble_and_load(code, key, ptx, messages));
+   cu_result result = tf_cuda.ModuleGetFunction(&code->function, code->module, TF_NV_ENTRY_NAME);
+   if (result == CU_SUCCESS)
+      result = tf_cuda.FuncSetAttribute(code->function, CU_FUNCTION_MAX_DYNAMIC_SHARED_MEMORY,
+                                        (int)screen->base.compute_caps.max_local_size);
+   if (result != CU_SUCCESS)
+      tf_cuda.ModuleUnload(code->module);
+   return result;
+}
+
+static void *
+load(struct pipe_screen *screen, const void *data, size_t size, char **log)
+{
+   const struct tf_nv_code_header *header = data;
+   size_t slots_size = header->slot_count * sizeof(struct tf_nv_slot);
+   struct tf_nv_code *code = malloc(sizeof(*code) + slots_size);
+   if (!code || !tf_nv_enter(tf_nv_screen(screen))) {
+      free(code);
+      return NULL;
+   }
+   code->slot_count = header->slot_count;
+   memcpy(code->slots, header + 1, slots_size);
+   char messages[LOG_SIZE] = "";
+   loads_under_way++;
+   cu_result result =
+      load_function(tf_nv_screen(screen), code, (const char *)(header + 1) + slots_size, messages);
+   tf_nv_leave(result);
+   loads_under_way--;
+   if (result == CU_SUCCESS)
+      return code;
+   if (asprintf(log, "error: CUDA: %s\n%s\n", tf_cuda_describe(result), messages) < 0)
+      *log = NULL;
+   free(code);
+   return NULL;
+}
+
+static void
+unload(struct pipe_screen *screen, void *loaded)
+{
+   struct tf_nv_code *code = loaded;
+   if (tf_nv_enter(tf_nv_screen(screen))) {
+      /* A variant that makes way for another may still be running. */
+      tf_cuda.CtxSynchronize();
+      tf_nv_leave(tf_cuda.ModuleUnload(code->module));
+   }
+   free(code);
+}
+
+const struct tf_code_loader tf_nv_loader = {TF_REQUEST_COMPILE_NVIDIA, load, unload};
+
+void
+tf_nv_finish_loading(void)
+{
+   while (loads_under_way)
+      os_time_sleep(1000);
+}

@@ -1,0 +1,72 @@
+/* The translator's back end for PTX. Each value is a scalar of one work-item. */
+#pragma once
+
+#include "drivers/common/compiler/translator.h"
+#include "drivers/common/compiler/variant.h"
+#include "drivers/nvidia/abi.h"
+#include "util/u_dynarray.h"
+
+enum tf_nv_space {
+   TF_NV_GLOBAL = 1,
+   TF_NV_SHARED = 3,
+   TF_NV_PRIVATE = 5,
+};
+
+/* The translator's context. */
+enum {
+   TF_NV_INPUTS,
+   TF_NV_PRIVATE_MEMORY,
+   TF_NV_CONTEXT_COUNT,
+};
+
+struct tf_nv_translator {
+   struct tf_translator base;
+   const struct tf_variant_request *request;
+   LLVMValueRef entry;
+   LLVMValueRef *parameters; /* By their offset, in words. */
+   LLVMValueRef inputs;      /* The entry's own copy, which becomes its parameters again. */
+   LLVMValueRef local_memory;
+};
+
+static inline struct tf_nv_translator *
+tf_nv(struct tf_translator *t)
+{
+   return (struct tf_nv_translator *)t;
+}
+
+static inline LLVMValueRef
+tf_nv_source(struct tf_translator *t, nir_src source, unsigned component)
+{
+   return tf_scalar(t, nir_get_scalar(source.ssa, component), 0);
+}
+
+static inline void
+tf_nv_define(struct tf_translator *t, nir_def *def, unsigned component, LLVMValueRef value)
+{
+   tf_define(t, nir_get_scalar(def, component), tf_single(value));
+}
+
+extern const struct tf_backend tf_nv_backend;
+bool tf_nv_emit_entry(struct tf_nv_translator *nv, struct tf_shapes *shapes);
+
+enum tf_nv_effect {
+   TF_NV_PURE,     /* It may be moved, merged and dropped. */
+   TF_NV_IN_PLACE, /* It stays in order with memory accesses, and with the other work-items. */
+};
+
+/* A piece of PTX. Its text names the operands as $0, $1..., results first; several results come as
+ * a struct. */
+LLVMValueRef tf_nv_ptx(struct tf_translator *t, enum tf_nv_effect effect, LLVMTypeRef result,
+                       const char *text, LLVMValueRef *operands, unsigned count);
+
+/* Returns false for an intrinsic that is not a load, a store or an atomic. */
+bool tf_nv_emit_access(struct tf_translator *t, nir_intrinsic_instr *intr);
+bool tf_nv_shape_accesses(nir_shader *nir);
+
+LLVMValueRef tf_nv_compute(struct tf_translator *t, nir_alu_instr *alu, LLVMValueRef *operands);
+bool tf_nv_hide_estimates(nir_shader *nir);
+
+/* Appends a tf_nv_slot for each view that the kernel now loads from its inputs. */
+bool tf_nv_lower_images(nir_shader *nir, const struct tf_nv_key *key, struct util_dynarray *slots);
+void tf_nv_emit_texture(struct tf_translator *t, nir_tex_instr *tex);
+void tf_nv_emit_surface(struct tf_translator *t, nir_intrinsic_instr *intr);

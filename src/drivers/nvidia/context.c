@@ -1,0 +1,156 @@
+/* A context is a stream, and the state of the next launch. A fence is one of the stream's marks. */
+#include <stdlib.h>
+
+#include "drivers/nvidia/nvidia.h"
+#include "util/u_inlines.h"
+
+struct pipe_fence_handle {
+   struct pipe_reference reference;
+   struct tf_nv_stream *stream;
+   uint64_t mark;
+};
+
+/* CUDA submits work at once, so only a fence takes any. */
+static void
+flush(struct pipe_context *context, struct pipe_fence_handle **fence, unsigned flags)
+{
+   struct tf_nv_stream *stream = tf_nv_context(context)->stream;
+   if (!fence || !tf_nv_enter(stream->screen))
+      return;
+   struct pipe_fence_handle model = {{1}, stream};
+   if (tf_nv_leave(tf_nv_stream_mark(stream, &model.mark)) && (*fence = malloc(sizeof(model))))
+      **fence = model;
+}
+
+static void
+follow_fence(struct pipe_context *context, struct pipe_fence_handle *fence, uint64_t value)
+{
+   struct tf_nv_stream *stream = tf_nv_context(context)->stream;
+   /* Gallium has no way to report a failure here. */
+   if (!tf_nv_enter(stream->screen) ||
+       !tf_nv_leave(tf_nv_stream_follow(stream, fence->stream, fence->mark)))
+      tf_nv_stream_wait(fence->stream, fence->mark);
+}
+
+bool
+tf_nv_publish(struct pipe_context *context)
+{
+   struct tf_nv_stream *stream = tf_nv_context(context)->stream;
+   return tf_nv_enter(stream->screen) && tf_nv_leave(tf_nv_stream_publish(stream));
+}
+
+static void
+reference_fence(struct pipe_screen *screen, struct pipe_fence_handle **held,
+                struct pipe_fence_handle *fence)
+{
+   if (pipe_reference(*held ? &(*held)->reference : NULL, fence ? &fence->reference : NULL))
+      free(*held);
+   *held = fence;
+}
+
+static bool
+finish_fence(struct pipe_screen *screen, struct pipe_context *context,
+             struct pipe_fence_handle *fence, uint64_t timeout)
+{
+   assert(timeout == OS_TIMEOUT_INFINITE);
+   return tf_nv_stream_wait(fence->stream, fence->mark) == CU_SUCCESS;
+}
+
+void
+tf_nv_init_fences(struct pipe_screen *screen)
+{
+   screen->fence_reference = reference_fence;
+   screen->fence_finish = finish_fence;
+}
+
+static enum pipe_reset_status
+get_reset_status(struct pipe_context *context)
+{
+   return tf_nv_screen(context->screen)->loss == CU_SUCCESS ? PIPE_NO_RESET
+                                                            : PIPE_UNKNOWN_CONTEXT_RESET;
+}
+
+static void
+bind_kernel(struct pipe_context *context, void *kernel)
+{
+   tf_nv_context(context)->kernel = kernel;
+}
+
+static void
+delete_kernel(struct pipe_context *context, void *kernel)
+{
+   tf_driver_kernel_destroy(kernel);
+}
+
+/* Each group size has its own code, with as many registers as that size leaves. */
+static void
+get_kernel_info(struct pipe_context *context, void *kernel,
+                struct pipe_compute_state_object_info *info)
+{
+   const struct pipe_compute_caps *caps = &context->screen->compute_caps;
+   *info = (struct pipe_compute_state_object_info){caps->max_threads_per_block,
+                                                   caps->subgroup_sizes, caps->subgroup_sizes,
+                                                   tf_driver_kernel_ir(kernel)->private_size};
+}
+
+static void
+set_inputs(struct pipe_context *context, mesa_shader_stage stage, unsigned index,
+           const struct pipe_constant_buffer *inputs)
+{
+   tf_nv_context(context)->inputs = inputs->user_buffer;
+}
+
+static void
+bind_buffers(struct pipe_context *context, unsigned first, unsigned count,
+             struct pipe_resource **buffers, uint32_t **offsets)
+{
+   for (unsigned i = 0; buffers && i < count; i++) {
+      uint64_t address;
+      memcpy(&address, offsets[i], sizeof(address));
+      address += tf_nv_resource(buffers[i])->address;
+      memcpy(offsets[i], &address, sizeof(address));
+   }
+}
+
+/* A stream's work runs in order. */
+static void
+order_memory(struct pipe_context *context, unsigned flags)
+{
+}
+
+static void
+destroy(struct pipe_context *context)
+{
+   tf_nv_context(context)->stream->is_taken = false;
+   free(tf_nv_context(context)->log);
+   free(context);
+}
+
+struct pipe_context *
+tf_nv_context_create(struct pipe_screen *screen, void *priv, unsigned flags)
+{
+   if (!tf_nv_enter(tf_nv_screen(screen)))
+      return NULL;
+   struct tf_nv_context *created = calloc(1, sizeof(*created));
+   if (!tf_nv_leave(created ? tf_nv_stream_take(tf_nv_screen(screen), &created->stream)
+                            : CU_OUT_OF_MEMORY)) {
+      free(created);
+      return NULL;
+   }
+   struct pipe_context *context = &created->base;
+   context->screen = screen;
+   context->destroy = destroy;
+   context->flush = flush;
+   context->fence_server_sync = follow_fence;
+   context->get_device_reset_status = get_reset_status;
+   context->bind_compute_state = bind_kernel;
+   context->delete_compute_state = delete_kernel;
+   context->get_compute_state_info = get_kernel_info;
+   context->set_constant_buffer = set_inputs;
+   context->set_global_binding = bind_buffers;
+   context->memory_barrier = order_memory;
+   context->launch_grid = tf_nv_launch_grid;
+   tf_nv_init_queries(context);
+   tf_nv_init_views(context);
+   return context;
+}

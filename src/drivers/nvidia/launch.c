@@ -1,0 +1,78 @@
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "drivers/nvidia/nvidia.h"
+
+static cu_result
+launch(struct tf_nv_context *context, const struct tf_nv_code *code, const struct tf_nv_key *key,
+       const struct pipe_grid_info *grid)
+{
+   const struct tf_kernel_ir *ir = tf_driver_kernel_ir(context->kernel);
+   size_t size = ir->input_size + code->slot_count * sizeof(struct tf_nv_view);
+   alignas(struct tf_nv_view) uint8_t parameters[size + 1];
+   if (ir->input_size)
+      memcpy(parameters, context->inputs, ir->input_size);
+   struct tf_nv_view *views = (struct tf_nv_view *)(parameters + ir->input_size);
+   for (unsigned i = 0; i < code->slot_count; i++)
+      TF_CUDA_TRY(tf_nv_fill_view(context, key, code->slots[i], &views[i]));
+
+   struct tf_nv_stream *stream = context->stream;
+   void *extra[] = {CU_LAUNCH_PARAMETERS, parameters, CU_LAUNCH_PARAMETERS_SIZE, &size, NULL};
+   TF_CUDA_TRY(tf_nv_stream_prepare(stream));
+   stream->recent_launches++;
+   return tf_cuda.LaunchKernel(code->function, grid->grid[0], grid->grid[1], grid->grid[2],
+                               grid->block[0], grid->block[1], grid->block[2],
+                               ir->local_size + grid->variable_shared_mem, stream->handle, NULL,
+                               size ? extra : NULL);
+}
+
+void
+tf_nv_launch_grid(struct pipe_context *base, const struct pipe_grid_info *grid)
+{
+   struct tf_nv_context *context = tf_nv_context(base);
+   struct tf_nv_screen *screen = tf_nv_screen(base->screen);
+   const struct tf_kernel_ir *ir = tf_driver_kernel_ir(context->kernel);
+   size_t key_size =
+      sizeof(struct tf_nv_key) + (ir->texture_count + ir->image_count) * sizeof(uint16_t);
+   alignas(struct tf_nv_key) uint8_t key_bytes[key_size];
+   struct tf_nv_key *key = (struct tf_nv_key *)key_bytes;
+   static int experiment = -1;
+   if (experiment < 0)
+      experiment = getenv("NVX") ? atoi(getenv("NVX")) : 0;
+   *key = (struct tf_nv_key){screen->capability, ir->texture_count, ir->image_count, experiment};
+   for (unsigned i = 0; i < ir->texture_count; i++)
+      key->formats[i] = context->textures[i].format;
+   for (unsigned i = 0; i < ir->image_count; i++)
+      key->formats[ir->texture_count + i] = context->images[i].format;
+
+   char *log;
+   struct tf_driver_variant *variant = tf_driver_variant_acquire(
+      context->kernel, &(struct tf_variant_query){context->hints, context->inputs, key, key_size},
+      &log);
+   bool has_failed = !variant || !tf_nv_enter(screen);
+   if (!has_failed) {
+      cu_result result = launch(context, variant->loaded, key, grid);
+      has_failed = !tf_nv_leave(result);
+      if (has_failed && asprintf(&log, "error: CUDA: %s\n", tf_cuda_describe(result)) < 0)
+         log = NULL;
+   }
+   if (variant)
+      tf_driver_variant_release(variant, context->stream->ns_per_launch);
+   if (has_failed) {
+      free(context->log);
+      context->log = log;
+      context->has_failed = true;
+   }
+}
+
+bool
+tf_nv_take_failure(struct pipe_context *base, char **log)
+{
+   struct tf_nv_context *context = tf_nv_context(base);
+   bool has_failed = context->has_failed;
+   *log = context->log;
+   context->log = NULL;
+   context->has_failed = false;
+   return has_failed;
+}

@@ -1,0 +1,180 @@
+/* The `nvidia` driver: kernels become PTX, and run through the CUDA driver API.
+ *
+ * Gallium's entry points make our CUDA context current and restore the application's before they
+ * return. The functions declared here that return a cu_result expect it to be current. */
+#pragma once
+
+#include "drivers/common/kernel.h"
+#include "drivers/nvidia/abi.h"
+#include "drivers/nvidia/cuda.h"
+#include "util/simple_mtx.h"
+
+#define TF_NV_SEGMENTS 4
+
+/* Pinned memory through which transfers pass. Its segments are used in turn. */
+struct tf_nv_ring {
+   uint8_t *memory; /* Made on first need. */
+   unsigned segment;
+   size_t used;                    /* Of the current segment. */
+   uint64_t marks[TF_NV_SEGMENTS]; /* After which each is free again. */
+};
+
+/* A CUDA stream, with a counter in the host's memory that shows how far it has come. A mark is a
+ * value of that counter. Streams serve one context at a time, and are never destroyed. */
+struct tf_nv_stream {
+   struct tf_nv_screen *screen;
+   struct tf_nv_stream *next;
+   atomic_bool is_taken;
+   cu_stream *handle;
+
+   _Atomic uint64_t *reached;
+   uint64_t last_mark;
+   bool has_unmarked_work;
+   _Atomic uint64_t published; /* The mark that the other streams' new work must follow. */
+   uint64_t publications_seen;
+
+   struct tf_nv_ring small_ring, large_ring;
+
+   /* How long a launch takes is known only from how long it is waited for. */
+   _Atomic uint32_t recent_launches, ns_per_launch;
+};
+
+struct tf_nv_screen {
+   struct pipe_screen base;
+   int device;
+   unsigned capability;
+   size_t max_pitch;
+   char name[128];
+
+   simple_mtx_t lock;
+   _Atomic(cu_context *) context; /* Made on first need, as are the next two. */
+   cu_pool *pool;
+   struct tf_nv_stream *own_stream; /* For the pool and the clock, under the lock. */
+   _Atomic(struct tf_nv_stream *) streams;
+   _Atomic uint64_t publications;
+   _Atomic cu_result loss; /* The fault that has ended the context. */
+
+   struct tf_nv_clock {
+      cu_event *base, *spare;
+      uint64_t base_ns;
+      int64_t based_at; /* On the host's clock. */
+      struct pipe_query *free_stamps;
+   } clock;
+};
+
+/* Two kinds of coordinates, four ways to wrap, two filters. */
+#define TF_NV_SAMPLER_COUNT 16
+
+struct tf_nv_resource {
+   struct pipe_resource base;
+   cu_address address; /* Of a buffer. */
+   size_t size;
+   cu_array *array; /* Of a texture, as are the objects, which are made on first need. */
+   _Atomic uint64_t surface, textures[TF_NV_SAMPLER_COUNT];
+};
+
+#define TF_NV_MAX_TEXTURES 128
+#define TF_NV_MAX_IMAGES 64
+
+/* The caller holds the resource until it has launched. */
+struct tf_nv_binding {
+   struct tf_nv_resource *resource;
+   enum pipe_format format;
+   uint32_t offset, size; /* In a buffer. */
+};
+
+struct tf_nv_context {
+   struct pipe_context base;
+   struct tf_nv_stream *stream;
+   struct tf_driver_kernel *kernel;
+   const void *inputs; /* The caller's, until launch_grid returns. */
+   const struct tf_launch_hints *hints;
+   struct tf_nv_binding textures[TF_NV_MAX_TEXTURES], images[TF_NV_MAX_IMAGES];
+   uint8_t samplers[PIPE_MAX_SAMPLERS];
+   bool has_failed;
+   char *log;
+};
+
+static inline struct tf_nv_screen *
+tf_nv_screen(struct pipe_screen *screen)
+{
+   return (struct tf_nv_screen *)screen;
+}
+
+static inline struct tf_nv_context *
+tf_nv_context(struct pipe_context *context)
+{
+   return (struct tf_nv_context *)context;
+}
+
+static inline struct tf_nv_resource *
+tf_nv_resource(struct pipe_resource *resource)
+{
+   return (struct tf_nv_resource *)resource;
+}
+
+/* gpu.c */
+
+/* Makes the screen's CUDA context current, until tf_nv_leave. */
+bool tf_nv_enter(struct tf_nv_screen *screen);
+/* Returns whether the result of the work in between is a success, and logs it if not. */
+bool tf_nv_leave(cu_result result);
+
+/* stream.c */
+
+cu_result tf_nv_stream_take(struct tf_nv_screen *screen, struct tf_nv_stream **taken);
+/* Comes before each piece of work. */
+cu_result tf_nv_stream_prepare(struct tf_nv_stream *stream);
+/* Gives the mark that the stream reaches when the work so far is done. */
+cu_result tf_nv_stream_mark(struct tf_nv_stream *stream, uint64_t *mark);
+/* Any thread may wait, with any context current. */
+cu_result tf_nv_stream_wait(struct tf_nv_stream *stream, uint64_t mark);
+/* Makes the stream's next work wait for the other's mark. */
+cu_result tf_nv_stream_follow(struct tf_nv_stream *stream, struct tf_nv_stream *other,
+                              uint64_t mark);
+cu_result tf_nv_stream_publish(struct tf_nv_stream *stream);
+
+/* context.c */
+
+struct pipe_context *tf_nv_context_create(struct pipe_screen *screen, void *priv, unsigned flags);
+void tf_nv_init_fences(struct pipe_screen *screen);
+bool tf_nv_publish(struct pipe_context *context);
+
+/* clock.c */
+
+void tf_nv_init_queries(struct pipe_context *context);
+uint64_t tf_nv_get_timestamp(struct pipe_screen *screen);
+
+/* resource.c */
+
+struct pipe_resource *tf_nv_buffer_create(struct pipe_screen *screen, uint64_t size);
+void tf_nv_init_resources(struct pipe_screen *screen);
+
+/* views.c */
+
+void tf_nv_init_views(struct pipe_context *context);
+cu_result tf_nv_fill_view(struct tf_nv_context *context, const struct tf_nv_key *key,
+                          struct tf_nv_slot slot, struct tf_nv_view *view);
+
+/* transfer.c */
+
+bool tf_nv_copy(struct pipe_context *context, const struct tf_place *to,
+                const struct tf_place *from, const size_t extent[3]);
+bool tf_nv_fill(struct pipe_context *context, const struct tf_place *to, const void *pattern,
+                size_t pattern_size, const size_t extent[3]);
+
+/* code.c */
+
+struct tf_nv_code {
+   cu_module *module;
+   cu_function *function;
+   uint32_t slot_count;
+   struct tf_nv_slot slots[];
+};
+extern const struct tf_code_loader tf_nv_loader;
+void tf_nv_finish_loading(void);
+
+/* launch.c */
+
+void tf_nv_launch_grid(struct pipe_context *context, const struct pipe_grid_info *grid);
+bool tf_nv_take_failure(struct pipe_context *context, char **log);

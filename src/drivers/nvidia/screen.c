@@ -1,0 +1,147 @@
+#include <stdlib.h>
+
+#include "drivers/nvidia/nvidia.h"
+#include "drivers/nvidia/public.h"
+#include "util/tf_debug.h"
+
+/* Volta. */
+#define MIN_CAPABILITY 70
+/* What the context and the kernels' stacks leave to one buffer. */
+#define RESERVED_MEMORY ((uint64_t)1 << 30)
+
+static unsigned
+attribute(int device, enum cu_attribute name)
+{
+   int value = 0;
+   tf_cuda.DeviceGetAttribute(&value, name, device);
+   return value;
+}
+
+static unsigned
+capability_of(int device)
+{
+   return attribute(device, CU_CAPABILITY_MAJOR) * 10 + attribute(device, CU_CAPABILITY_MINOR);
+}
+
+static bool
+is_usable(int device)
+{
+   return capability_of(device) >= MIN_CAPABILITY && attribute(device, CU_HAS_POOLS) &&
+          attribute(device, CU_HAS_64_BIT_STREAM_VALUES);
+}
+
+static const char *
+get_name(struct pipe_screen *screen)
+{
+   return tf_nv_screen(screen)->name;
+}
+
+static const char *
+describe_loss(struct pipe_screen *screen)
+{
+   return tf_cuda_describe(tf_nv_screen(screen)->loss);
+}
+
+static void *
+create_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source)
+{
+   return tf_driver_kernel_create(screen, &tf_nv_loader, source);
+}
+
+static void
+set_hints(struct pipe_context *context, const struct tf_launch_hints *hints)
+{
+   tf_nv_context(context)->hints = hints;
+}
+
+/* Gallium makes the capabilities constant for all but the driver. */
+static void
+init_caps(struct pipe_screen *screen, int device)
+{
+   struct pipe_caps *caps = (struct pipe_caps *)&screen->caps;
+   caps->accelerated = 1;
+   caps->doubles = caps->int64 = caps->query_timestamp = true;
+   caps->timer_resolution = 1000;
+   caps->image_load_formatted = caps->image_store_formatted = true;
+   /* Of layered surfaces and of volumes, on every GPU that we take. */
+   caps->max_texture_2d_size = 32768;
+   caps->max_texture_3d_levels = 15;
+   caps->max_texture_array_layers = 2048;
+   caps->max_texel_buffer_elements = INT32_MAX;
+
+   struct pipe_shader_caps *shader =
+      (struct pipe_shader_caps *)&screen->shader_caps[MESA_SHADER_COMPUTE];
+   shader->max_sampler_views = TF_NV_MAX_TEXTURES;
+   shader->max_shader_images = TF_NV_MAX_IMAGES;
+   shader->max_texture_samplers = PIPE_MAX_SAMPLERS;
+
+   size_t memory = 0;
+   tf_cuda.DeviceTotalMem(&memory, device);
+   struct pipe_compute_caps *compute = (struct pipe_compute_caps *)&screen->compute_caps;
+   *compute = (struct pipe_compute_caps){
+      .address_bits = 64,
+      .grid_dimension = 3,
+      .max_threads_per_block = attribute(device, CU_MAX_THREADS),
+      .max_local_size = attribute(device, CU_MAX_SHARED_MEMORY),
+      .max_clock_frequency = attribute(device, CU_CLOCK_KHZ) / 1000,
+      .max_compute_units = attribute(device, CU_MULTIPROCESSORS),
+      .subgroup_sizes = attribute(device, CU_WARP_SIZE),
+      .max_global_size = memory,
+      .max_mem_alloc_size = (memory - MIN2(RESERVED_MEMORY, memory / 2)) & -(uint64_t)4096,
+   };
+   for (unsigned i = 0; i < 3; i++) {
+      compute->max_grid_size[i] = attribute(device, CU_MAX_GRID_X + i);
+      compute->max_block_size[i] = attribute(device, CU_MAX_BLOCK_X + i);
+   }
+}
+
+static struct pipe_screen *
+create_screen(int device)
+{
+   struct tf_nv_screen *screen = calloc(1, sizeof(*screen));
+   if (!screen)
+      return NULL;
+   screen->device = device;
+   screen->capability = capability_of(device);
+   screen->max_pitch = attribute(device, CU_MAX_PITCH);
+   tf_cuda.DeviceGetName(screen->name, sizeof(screen->name), device);
+   simple_mtx_init(&screen->lock, mtx_plain);
+
+   struct pipe_screen *base = &screen->base;
+   base->nir_options[MESA_SHADER_COMPUTE] = &tf_driver_nir_options;
+   base->get_name = get_name;
+   base->get_timestamp = tf_nv_get_timestamp;
+   base->context_create = tf_nv_context_create;
+   tf_nv_init_fences(base);
+   tf_nv_init_resources(base);
+   init_caps(base, device);
+   return base;
+}
+
+struct tf_driver_screen
+tf_nvidia_open(unsigned index)
+{
+   static const struct tf_screen_extras extras = {
+      .context_per_queue = true,
+      .keeps_denormals = true,
+      /* NVIDIA's assembler runs on the thread that launches. */
+      .stack_size = 4 << 20,
+      .finish_background_work = tf_nv_finish_loading,
+      .create_kernel = create_kernel,
+      .set_hints = set_hints,
+      .take_failure = tf_nv_take_failure,
+      .create_buffer = tf_nv_buffer_create,
+      .copy = tf_nv_copy,
+      .fill = tf_nv_fill,
+      .publish = tf_nv_publish,
+      .describe_loss = describe_loss,
+   };
+   static unsigned count;
+   if (index == 0)
+      count = tf_cuda_open();
+   for (unsigned device = 0; device < count; device++) {
+      if (is_usable((int)device) && index-- == 0)
+         return (struct tf_driver_screen){create_screen((int)device), &extras};
+   }
+   return (struct tf_driver_screen){0};
+}

@@ -1,0 +1,23 @@
+# What can be checked of the nvidia driver without a GPU: its PTX, and its transfers.
+find_program(TREFOIL_PTXAS ptxas PATHS /usr/local/cuda/bin)
+if(NOT TREFOIL_PTXAS)
+  return()
+endif()
+
+set(folder ${CMAKE_CURRENT_BINARY_DIR}/lib)
+add_library(fake_cuda MODULE fake_cuda.c)
+target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(fake_cuda PRIVATE PTXAS="${TREFOIL_PTXAS}")
+set_target_properties(fake_cuda PROPERTIES
+  OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${folder})
+
+function(add_fake_cuda_test name)
+  trefoil_add_device_test(nvidia/${name} nvidia env LD_LIBRARY_PATH=${folder} ${ARGN})
+endfunction()
+
+set(check ${CMAKE_CURRENT_SOURCE_DIR}/check-ptx)
+add_fake_cuda_test(ptx/benchmark ${check} $<TARGET_FILE:trefoil-bench> --seconds 0 ^small/)
+foreach(name IN ITEMS arguments arithmetic control_flow images memory printf)
+  add_fake_cuda_test(ptx/${name} ${check} $<TARGET_FILE:test_kernels_${name}>)
+endforeach()
+add_fake_cuda_test(transfers $<TARGET_FILE:trefoil-bench> --seconds 0 ^transfer ^map/ ^image/)
