@@ -149,7 +149,7 @@ def solve(fit: Fit, type_name: str) -> tuple[list[Real], list[Real], Real]:
         *solution, level = mp.lu_solve(rows, [values[i] - sum(fixed) for i in places])
         top, bottom = solution[:len(top_powers)] + fixed, solution[len(top_powers):] + [1]
         errors = errors_of(top, bottom)
-        if max(abs(error) for error in errors) < 1.01 * abs(level):
+        if mp.norm(errors, mp.inf) < 1.01 * abs(level):
             break
         found = extremes(errors, count)
         places = found if len(found) == count else places
@@ -158,7 +158,7 @@ def solve(fit: Fit, type_name: str) -> tuple[list[Real], list[Real], Real]:
 
     with mp.workprec(DIGITS[type_name]):
         top, bottom = [+mp.mpf(c) for c in top], [+mp.mpf(c) for c in bottom]
-    return top, bottom, max(abs(error) for error in errors_of(top, bottom))
+    return top, bottom, mp.norm(errors_of(top, bottom), mp.inf)
 
 
 def literal(value: Real) -> str:
