@@ -124,3 +124,30 @@ TF_TEST(conversions_saturate_and_round)
    for (unsigned i = 0; i < TF_COUNT(expected); i++)
       TF_CHECK_EQ(out[i], expected[i]);
 }
+
+/* With AVX-512, LLVM folds such a choice and the merging of bits into one wrong instruction. */
+TF_TEST(choices_between_merged_bits)
+{
+   cl_float in[64];
+   for (unsigned i = 0; i < 64; i++)
+      in[i] = i < 32 ? (float)i - 20.5f : (float)(i % 4);
+   const cl_float *out = tf_run("kernel void k(global float *v) {\n"
+                                "   int i = get_global_id(0);\n"
+                                "   float x = v[i], y = v[i + 32];\n"
+                                "   v[i] = y > 1 ? x : copysign(y + 3, x);\n"
+                                "}",
+                                sizeof(in), in, 32, 32);
+   for (unsigned i = 0; i < 32; i++) {
+      float x = in[i], y = in[i + 32];
+      TF_CHECK(out[i] == (y > 1 ? x : copysignf(y + 3, x)));
+   }
+}
+
+TF_TEST(finite_values_are_told_apart)
+{
+   const cl_float in[] = {1.5f, INFINITY, NAN, -0.0f};
+   const cl_float *out = tf_run(
+      "kernel void k(global float *v) { v[get_global_id(0)] = isfinite(v[get_global_id(0)]); }",
+      sizeof(in), in, 4, 4);
+   TF_CHECK(out[0] == 1 && out[1] == 0 && out[2] == 0 && out[3] == 1);
+}

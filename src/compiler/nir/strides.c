@@ -127,6 +127,15 @@ tf_nir_global_address(nir_instr *instr)
    return is_access ? nir_get_io_offset_src(intr)->ssa : NULL;
 }
 
+double
+tf_nir_block_frequency(const nir_block *block)
+{
+   double frequency = 1;
+   for (const nir_cf_node *node = &block->cf_node; node; node = node->parent)
+      frequency *= node->type == nir_cf_node_loop ? LOOP_WEIGHT : 1;
+   return frequency;
+}
+
 enum tf_memory_order
 tf_nir_memory_order(nir_shader *nir)
 {
@@ -139,9 +148,7 @@ tf_nir_memory_order(nir_shader *nir)
    double scattered[2] = {0};
    bool walks_columns = false;
    nir_foreach_block(block, impl) {
-      double weight = 1;
-      for (nir_cf_node *node = &block->cf_node; node; node = node->parent)
-         weight *= node->type == nir_cf_node_loop ? LOOP_WEIGHT : 1;
+      double weight = tf_nir_block_frequency(block);
       nir_foreach_instr(instr, block) {
          nir_def *address = tf_nir_global_address(instr);
          if (!address)

@@ -22,4 +22,7 @@ int64_t tf_nir_counter_step(nir_phi_instr *phi);
 /* NULL if the instruction is not a load or store of global memory. */
 nir_def *tf_nir_global_address(nir_instr *instr);
 
+/* A guess at how often it runs for each work-item. */
+double tf_nir_block_frequency(const nir_block *block);
+
 enum tf_memory_order tf_nir_memory_order(nir_shader *nir);

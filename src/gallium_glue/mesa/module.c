@@ -54,6 +54,8 @@ open_llvmpipe(void (*run)(const struct tf_job *))
    os_set_option("LP_NUM_THREADS", "0", true);
    /* Filtering 8-bit texels in 8 bits is too coarse for the CTS, and no faster. */
    os_set_option("GALLIVM_PERF", "no_aos_sampling", false);
+   /* With AVX-512, LLVM miscompiles a choice between a value and a copysign. This leaves AVX2. */
+   os_set_option("GALLIUM_OVERRIDE_CPU_CAPS", "avx", false);
    struct sw_winsys *winsys = null_sw_create();
    struct pipe_screen *screen = winsys ? llvmpipe_create_screen(winsys) : NULL;
    if (screen)

@@ -60,13 +60,11 @@ intrinsic_shape(struct tf_shapes *shapes, nir_intrinsic_instr *intr, unsigned co
       return id_shape(shapes, 1, count, 1);
    case nir_intrinsic_load_param:
       return shapes->parameters[nir_intrinsic_param_idx(intr)];
-   case nir_intrinsic_load_scratch:
-      return (struct tf_shape){TF_LANE};
    default:
       break;
    }
-   if (nir_intrinsic_has_atomic_op(intr))
-      return (struct tf_shape){TF_LANE};
+   if (nir_intrinsic_has_atomic_op(intr) || intr->intrinsic == nir_intrinsic_load_scratch)
+      return (struct tf_shape){count > 1 ? TF_LANE : TF_CHUNK};
    /* Another thread may change such memory between one chunk's turn and the next. */
    bool is_shared =
       nir_intrinsic_has_access(intr) &&

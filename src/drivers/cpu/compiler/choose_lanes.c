@@ -1,5 +1,6 @@
 /* Chooses how many vectors run in step. More of them hide latency and share the scalar work, until
  * their values no longer fit in the registers or their code takes too long to compile. */
+#include "compiler/nir/strides.h"
 #include "drivers/cpu/compiler/backend.h"
 
 /* Vector instructions, counted over all pieces. */
@@ -35,8 +36,9 @@ loop_around(const nir_cf_node *node)
 
 struct demand {
    unsigned instructions, wide_instructions, registers;
-   unsigned ragged_instructions, ragged_gathers; /* In loops that lanes leave one by one. */
-   unsigned chains;                              /* Pieces that would keep the processor busy. */
+   unsigned ragged_gathers;      /* In loops that lanes leave one by one. */
+   double arithmetic, gathering; /* Weighed by how deep in loops they lie. */
+   unsigned chains;              /* Pieces that would keep the processor busy. */
    bool has_even_loop;
 };
 
@@ -165,6 +167,7 @@ measure(const struct tf_shapes *shapes, struct demand *demand)
             MAX2(demand->chains, chains_wanted(shapes, nir_loop_first_block(loop), block));
          demand->has_even_loop |= !is_ragged(shapes, loop);
       }
+      double frequency = is_rare(&block->cf_node) ? 0 : tf_nir_block_frequency(block);
       /* A built-in with a rare branch is one long chain. */
       if (is_rare(&block->cf_node))
          demand->chains = MAX2(demand->chains, 4);
@@ -173,9 +176,10 @@ measure(const struct tf_shapes *shapes, struct demand *demand)
          unsigned weight = def ? weight_of(shapes, def) : 0;
          demand->instructions += def ? weight : instr->type == nir_instr_type_intrinsic;
          demand->wide_instructions += def && def->bit_size == 64 ? weight : 0;
-         demand->ragged_instructions +=
-            is_ragged(shapes, loop) && weight && instr->type == nir_instr_type_alu;
-         demand->ragged_gathers += is_ragged(shapes, loop) && gathers(shapes, instr);
+         bool is_ragged_gather = is_ragged(shapes, loop) && gathers(shapes, instr);
+         demand->ragged_gathers += is_ragged_gather;
+         demand->gathering += frequency * is_ragged_gather;
+         demand->arithmetic += weight && instr->type == nir_instr_type_alu ? frequency : 0;
          if (weight && demand->instructions <= CODE_BUDGET && !is_rare(&block->cf_node))
             add_lifetime(changes, def, (int)weight);
       }
@@ -219,7 +223,7 @@ tf_cpu_choose_lanes(nir_shader *nir, enum tf_cpu_isa isa)
 
    /* Where work-items walk lists of their own, lanes only add the cost of gathering and of waiting
     * for the longest. A search, with its one load and its chain of arithmetic, does gain. */
-   if (demand.ragged_gathers > 1 && demand.ragged_instructions < 3 * demand.ragged_gathers &&
+   if (demand.ragged_gathers > 1 && demand.arithmetic < 4 * demand.gathering &&
        !nir->info.uses_control_barrier)
       return tf_cpu_lay_out(size, 1, 1);
    /* 64-bit values fill a register with half the lanes. */

@@ -48,5 +48,6 @@ interleave(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 bool
 tf_cpu_interleave_private(nir_shader *nir, unsigned lane_count)
 {
-   return nir_shader_intrinsics_pass(nir, interleave, nir_metadata_control_flow, &lane_count);
+   return lane_count > 1 &&
+          nir_shader_intrinsics_pass(nir, interleave, nir_metadata_control_flow, &lane_count);
 }
