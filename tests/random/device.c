@@ -185,7 +185,7 @@ buffer_agrees(const struct program *program, unsigned index, const struct outcom
    cl_int error;
    uint8_t *actual = clEnqueueMapBuffer(queue, buffer->handle, CL_TRUE, CL_MAP_READ, 0,
                                         buffer->size, 0, NULL, NULL, &error);
-   check(error, "running the kernel");
+   check(error, "mapping a buffer");
    bool agrees = fields_agree(program, index, outcome, actual, log);
    for (size_t i = buffer->used; agrees && i < buffer->size; i++) {
       agrees = actual[i] == GUARD_BYTE;
@@ -207,10 +207,13 @@ device_agrees(const struct program *program, const struct outcome *outcomes, FIL
    size_t size[3];
    for (unsigned i = 0; i < 3; i++)
       size[i] = range->groups[i] * range->group_size[i];
+   cl_event launch;
    check(clEnqueueNDRangeKernel(queue, kernel, range->dimensions, range->offset, size,
                                 range->leaves_group_size_open ? NULL : range->group_size, 0, NULL,
-                                NULL),
+                                &launch),
          "launching");
+   check(clWaitForEvents(1, &launch), "running the kernel");
+   clReleaseEvent(launch);
    bool agrees = true;
    for (unsigned i = 0; i < program->array_count; i++) {
       if (buffers[i]) {

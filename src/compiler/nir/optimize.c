@@ -19,6 +19,38 @@ has_private_variables(const nir_shader *nir)
 }
 
 static bool
+shield_derefs(nir_builder *b, nir_phi_instr *phi, void *data)
+{
+   bool progress = false;
+   nir_foreach_phi_src(src, phi) {
+      nir_def *def = src->src.ssa;
+      if (!nir_def_is_deref(def) || nir_def_block(def) == src->pred)
+         continue;
+      b->cursor = nir_after_def(def);
+      nir_src_rewrite(&src->src, nir_build_alu1(b, nir_op_mov, def));
+      progress = true;
+   }
+   return progress;
+}
+
+/* Passes that copy loops lose a deref that leaves its loop for a phi further on, but do keep a move
+ * of it. Each needs a function of its own, by whose address it is skipped. */
+#define SHIELDED(name, ...)                                                                        \
+   static bool name(nir_shader *nir)                                                               \
+   {                                                                                               \
+      bool has_moves = nir_shader_phi_pass(nir, shield_derefs, nir_metadata_control_flow, NULL);   \
+      bool progress = __VA_ARGS__;                                                                 \
+      if (has_moves)                                                                               \
+         nir_opt_copy_prop(nir);                                                                   \
+      return progress;                                                                             \
+   }
+
+SHIELDED(optimize_ifs, nir_opt_if(nir, nir_opt_if_optimize_phi_true_false))
+SHIELDED(optimize_loops, nir_opt_loop(nir))
+SHIELDED(unroll_loops, nir_opt_loop_unroll(nir))
+SHIELDED(unroll_private_indexing, tf_nir_unroll_private_indexing(nir))
+
+static bool
 tidy_round(nir_shader *nir, struct set *skip)
 {
    bool progress = false;
@@ -50,9 +82,9 @@ simplify_round(nir_shader *nir, struct set *skip)
       .expensive_alu_ok = true,
    };
    bool progress = tidy_round(nir, skip);
-   RUN_AGAIN(nir_opt_if, nir_opt_if_optimize_phi_true_false);
+   RUN_AGAIN(optimize_ifs);
    RUN_AGAIN(nir_opt_peephole_select, &select);
-   RUN_AGAIN(nir_opt_loop);
+   RUN_AGAIN(optimize_loops);
    return progress;
 }
 
@@ -70,8 +102,8 @@ optimize_round(nir_shader *nir, struct set *skip)
    RUN(nir_opt_undef);
    /* Only a loop that is fully simplified shows its trip count and its cost. */
    if (!progress) {
-      RUN_AGAIN(tf_nir_unroll_private_indexing);
-      RUN_AGAIN(nir_opt_loop_unroll);
+      RUN_AGAIN(unroll_private_indexing);
+      RUN_AGAIN(unroll_loops);
    }
    return progress;
 }
