@@ -56,6 +56,7 @@ tf_cpu_workspace_get(const struct tf_cpu_code_header *needs, struct tf_cpu_works
    size_t size = saved_at + needs->saved_size;
    if (size > block.size && !grow(size + TF_CPU_LOCAL_MEMORY))
       return false;
-   *workspace = (struct tf_cpu_workspace){block.start + TF_CPU_MARGIN, block.start + private_at, block.start + saved_at};
+   *workspace = (struct tf_cpu_workspace){block.start + TF_CPU_MARGIN, block.start + private_at,
+                                          block.start + saved_at};
    return true;
 }
