@@ -154,3 +154,27 @@ TF_TEST(a_large_function_is_called_from_many_places)
       TF_CHECK_EQ(out[id], sum);
    }
 }
+
+TF_TEST(a_pointer_may_stay_unset_where_it_is_not_used)
+{
+   const cl_int *out = tf_run("kernel void k(global int *out) {\n"
+                              "   global int *p;\n"
+                              "   p = out[0] ? p + 1 : out + 1;\n"
+                              "   *p = 5;\n"
+                              "}",
+                              2 * sizeof(cl_int), NULL, 1, 1);
+   TF_CHECK_EQ(out[1], 5);
+}
+
+TF_TEST(a_pointer_outlives_an_unrolled_loop)
+{
+   const cl_int *out = tf_run("kernel void k(global int *out) {\n"
+                              "   global int *p;\n"
+                              "   while (!out[0]) {\n"
+                              "      for (int i = 0; i < 5; i++) p = &out[get_global_id(0) + 2];\n"
+                              "      if (!out[1]) { *p = 5; return; }\n"
+                              "   }\n"
+                              "}",
+                              3 * sizeof(cl_int), NULL, 1, 1);
+   TF_CHECK_EQ(out[2], 5);
+}

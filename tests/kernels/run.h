@@ -31,3 +31,12 @@ tf_need_extension(const char *name)
    if (!tf_has_extension(name))
       tf_test_skip(name);
 }
+
+/* For what only that driver promises. */
+static inline void
+tf_need_cpu_driver(void)
+{
+   if (TF_QUERY(cl_device_type, clGetDeviceInfo, tf_device(), CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU ||
+       strstr(TF_QUERY_STRING(clGetDeviceInfo, tf_device(), CL_DEVICE_NAME), "llvmpipe"))
+      tf_test_skip("not the cpu driver");
+}

@@ -237,6 +237,7 @@ tf_cpu_vectorizes_within(nir_shader *nir)
 bool
 tf_cpu_unroll_walks(nir_shader *nir)
 {
+   nir_shader_preserve_all_metadata(nir);
    nir_function_impl *impl = nir_shader_get_entrypoint(nir);
    void *mem_ctx = ralloc_context(NULL);
    struct tf_strides across = {0};

@@ -1,0 +1,61 @@
+/* A driver may compile a kernel anew for a launch's shape and arguments. No result may show it. */
+#include "run.h"
+
+#define COUNT 256
+
+static const char source[] =
+   "kernel void k(global float *out, global const float *in, int steps, int stride) {\n"
+   "   int i = get_global_id(0) - get_global_offset(0);\n"
+   "   float x = in[i * stride], sum = rsqrt((float)steps);\n"
+   "   for (int step = 1; step <= steps; step++) {\n"
+   "      float t = (float)step / steps;\n"
+   "      sum = sum * t + mix(x, t, 0.3f) + mad(x, t, sum) / stride;\n"
+   "      sum = sin(sum) + exp(t) * native_sqrt(t) + native_recip(x + t) + native_rsqrt(t);\n"
+   "   }\n"
+   "   out[i] = sum;\n"
+   "}";
+
+static void
+check_launches_agree(const char *options)
+{
+   cl_float values[COUNT * 3];
+   for (unsigned i = 0; i < TF_COUNT(values); i++)
+      values[i] = (float)i * 0.37f;
+   cl_mem in = tf_buffer(sizeof(values), values), out = tf_buffer(COUNT * sizeof(cl_float), NULL);
+   cl_kernel kernel = tf_build_kernel(source, options);
+   cl_int stride = 3;
+   TF_SET_ARG(kernel, 0, out);
+   TF_SET_ARG(kernel, 1, in);
+   TF_SET_ARG(kernel, 3, stride);
+
+   /* Only the first few values get code of their own, so rounds take them in both orders. */
+   static const struct {
+      size_t offset, group_size;
+   } rounds[] = {{0, 64}, {7, 64}, {0, 1}, {(size_t)1 << 32, 4}};
+   const void *first[8] = {0};
+   for (unsigned round = 0; round < TF_COUNT(rounds); round++) {
+      for (unsigned i = 0; i < TF_COUNT(first); i++) {
+         cl_int which = round % 2 ? TF_COUNT(first) - 1 - i : i, steps = which + 1;
+         TF_SET_ARG(kernel, 2, steps);
+         TF_OK(clEnqueueNDRangeKernel(tf_queue(), kernel, 1, &rounds[round].offset, (size_t[]){COUNT}, &rounds[round].group_size, 0, NULL, NULL));
+         const void *result = tf_read(out);
+         first[which] = round ? first[which] : result;
+         TF_CHECK_MSG(!memcmp(result, first[which], COUNT * sizeof(cl_float)), "%d steps differ in round %u", steps, round);
+      }
+   }
+   TF_OK(clReleaseKernel(kernel));
+   TF_OK(clReleaseMemObject(in));
+   TF_OK(clReleaseMemObject(out));
+}
+
+TF_TEST(results_do_not_depend_on_the_variant)
+{
+   tf_need_cpu_driver();
+   check_launches_agree("");
+}
+
+TF_TEST(nor_do_they_under_relaxed_math)
+{
+   tf_need_cpu_driver();
+   check_launches_agree("-cl-fast-relaxed-math");
+}
