@@ -69,7 +69,8 @@ struct tf_kernel_ir {
    uint32_t private_size; /* Bytes for each work-item. */
    enum tf_memory_order memory_order;
    bool has_barrier, has_loop;
-   bool sees_groups; /* Whether it could tell if the range were cut into other groups. */
+   bool needs_groups; /* Whether their work-items share memory or meet at barriers. */
+   bool sees_groups;  /* Whether it could tell if the range were cut into other groups. */
 
    const struct tf_printf_formats *printf_formats; /* NULL if it never prints. */
 };

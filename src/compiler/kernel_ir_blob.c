@@ -68,6 +68,7 @@ tf_kernel_ir_write(struct blob *blob, const struct tf_kernel_ir *ir)
    blob_write_uint32(blob, ir->private_size);
    blob_write_uint32(blob, ir->has_barrier);
    blob_write_uint32(blob, ir->has_loop);
+   blob_write_uint32(blob, ir->needs_groups);
    blob_write_uint32(blob, ir->memory_order);
    blob_write_uint32(blob, ir->sees_groups);
    blob_write_uint32(blob, ir->printf_formats != NULL);
@@ -101,6 +102,7 @@ tf_kernel_ir_read(void *mem_ctx, const void *data, size_t size)
    ir->private_size = blob_read_uint32(&blob);
    ir->has_barrier = blob_read_uint32(&blob);
    ir->has_loop = blob_read_uint32(&blob);
+   ir->needs_groups = blob_read_uint32(&blob);
    ir->memory_order = blob_read_uint32(&blob);
    ir->sees_groups = blob_read_uint32(&blob);
    if (blob_read_uint32(&blob)) {

@@ -85,9 +85,10 @@ finish_ir(nir_shader *nir, const struct tf_signature *kernel, struct tf_kernel_i
    nir_shader_gather_info(nir, nir_shader_get_entrypoint(nir));
    ir->has_barrier = nir->info.uses_control_barrier;
    ir->memory_order = tf_nir_memory_order(nir);
-   ir->sees_groups |= ir->has_barrier || ir->local_size || !nir->info.workgroup_size_variable;
+   ir->needs_groups = ir->has_barrier || ir->local_size;
    for (uint32_t i = 0; i < kernel->argument_count; i++)
-      ir->sees_groups |= kernel->arguments[i].kind == TF_ARGUMENT_LOCAL;
+      ir->needs_groups |= kernel->arguments[i].kind == TF_ARGUMENT_LOCAL;
+   ir->sees_groups |= ir->needs_groups || !nir->info.workgroup_size_variable;
    nir_foreach_block(block, nir_shader_get_entrypoint(nir))
       ir->has_loop |= block->cf_node.parent->type == nir_cf_node_loop;
    if (has_input(ir, TF_INPUT_PRINTF_BUFFER)) {

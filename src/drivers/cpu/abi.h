@@ -16,6 +16,7 @@ tf_cpu_vector_width(enum tf_cpu_isa isa)
    return isa >= TF_CPU_AVX512 ? 16 : isa == TF_CPU_AVX2 ? 8 : 4;
 }
 
+#define TF_CPU_CACHE_LINE 64
 #define TF_CPU_LOCAL_MEMORY 65536
 #define TF_CPU_MAX_GROUP_SIZE 1024
 /* So much can be read and written back on either side of local and private memory. */
@@ -25,7 +26,10 @@ struct tf_cpu_key {
    uint8_t isa;
    uint8_t overhangs[2]; /* The last groups along x and y reach past tf_cpu_launch.size. */
    uint8_t transposes;   /* The grid, and all that describes it here, has x and y swapped. */
-   uint8_t streams;      /* The buffers are too large for the cache. */
+   uint8_t
+      prefetches;   /* The kernel has a loop, and its buffers are too large for a core's cache. */
+   uint8_t streams; /* The buffers are too large for the cache. */
+   uint16_t merged_size[3]; /* The kernel's local size, if it asks but runs in other groups. */
 };
 
 #define TF_CPU_MAX_SLOTS 128

@@ -9,6 +9,8 @@
 /* Of the groups that we make ourselves: as many as most chunks hold. */
 #define OWN_GROUP_SIZE 64
 #define MIN_VECTOR 16
+/* Data up to this size is quick to reach even without prefetching. */
+#define NEAR_CACHE_SIZE (4 << 20)
 
 struct run {
    const struct tf_cpu_code *code;
@@ -82,6 +84,17 @@ regroup(const struct tf_kernel_ir *ir, struct tf_launch_facts *facts, struct tf_
    }
 }
 
+/* Groups whose rows do not fill a vector, if they share nothing and there are plenty. */
+static bool
+is_worth_merging(const struct tf_kernel_ir *ir, const struct pipe_grid_info *grid)
+{
+   unsigned along = ir->memory_order == TF_ORDER_COLUMNS;
+   uint64_t groups = (uint64_t)grid->grid[0] * grid->grid[1] * grid->grid[2];
+   return !ir->needs_groups && grid->block[along] < MIN_VECTOR &&
+          grid->grid[along] * grid->block[along] >= MIN_VECTOR &&
+          groups >= (uint64_t)OWN_GROUP_SIZE * tf_topology()->cores;
+}
+
 static uint64_t
 run_variant(struct tf_driver_variant *variant, struct run *run)
 {
@@ -107,17 +120,21 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
    struct tf_cpu_key key = {
       .isa = ((struct tf_cpu_screen *)context->screen)->isa,
       .streams = hints.total_bytes > tf_topology()->cache_size,
+      .prefetches = ir->has_loop && hints.total_bytes > NEAR_CACHE_SIZE,
    };
    struct run run = {.inputs = state->inputs,
                      .launch = &state->launch,
                      .groups = {grid->grid[0], grid->grid[1], grid->grid[2]}};
-   bool regroups = !ir->sees_groups && hints.is_whole && hints.facts.small_range;
+   bool regroups =
+      hints.is_whole && hints.facts.small_range && (!ir->sees_groups || is_worth_merging(ir, grid));
    uint64_t column = (uint64_t)grid->block[1] * (regroups ? grid->grid[1] : 1);
    key.transposes = ir->memory_order == TF_ORDER_COLUMNS && column >= MIN_VECTOR / 2;
    if (key.transposes) {
       SWAP(run.groups[0], run.groups[1]);
       SWAP(hints.facts.local_size[0], hints.facts.local_size[1]);
    }
+   if (regroups && ir->sees_groups)
+      memcpy(key.merged_size, hints.facts.local_size, sizeof(key.merged_size));
    if (regroups)
       regroup(ir, &hints.facts, &key, &run);
 

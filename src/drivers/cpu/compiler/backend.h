@@ -33,6 +33,7 @@ tf_cpu(struct tf_translator *t)
 /* Keeps what the processor only estimates from being folded, exactly, in some variants alone. */
 bool tf_cpu_hide_estimates(nir_shader *nir);
 bool tf_cpu_join_accesses(nir_shader *nir, const struct tf_lanes *lanes);
+bool tf_cpu_merge_groups(nir_shader *nir, const uint16_t size[3]);
 bool tf_cpu_transpose(nir_shader *nir);
 bool tf_cpu_vectorizes_within(nir_shader *nir);
 bool tf_cpu_unroll_walks(nir_shader *nir);

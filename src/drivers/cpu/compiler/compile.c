@@ -34,6 +34,8 @@ prepare(struct tf_variant_request *request, const struct tf_cpu_key *key, struct
    NIR_PASS(_, nir, nir_lower_int64);
    if (key->transposes)
       NIR_PASS(_, nir, tf_cpu_transpose);
+   if (key->merged_size[0])
+      NIR_PASS(_, nir, tf_cpu_merge_groups, key->merged_size);
    tf_variant_fold(request, reply);
 
    const uint16_t *size = nir->info.workgroup_size;

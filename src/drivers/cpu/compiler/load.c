@@ -1,8 +1,10 @@
 /* Loads, by the cheapest way that the lanes' addresses allow: one scalar, a block of memory that is
  * then shuffled, a row from each lane, or a gather. What is not known now is tested at run time. */
+#include "compiler/nir/strides.h"
 #include "drivers/cpu/compiler/access.h"
 
 #define PAGE 4096
+#define PREFETCH_DISTANCE 1024
 /* Bytes that one permutation picks from, and the most for which several still beat a gather. */
 #define WINDOW (2 * TF_MAX_WIDTH * 4)
 #define MAX_TABLE (4 * WINDOW)
@@ -307,6 +309,23 @@ load_from_table(const struct load *load, unsigned size)
    tf_fork_end(t, fork);
 }
 
+/* A loop that hops between places hides from the processor that the next chunks will go on where
+ * this one has been. */
+static void
+prefetch_for_later_chunks(const struct tf_access *access, const struct tf_span *span)
+{
+   struct tf_translator *t = access->t;
+   if (!tf_cpu(t)->key->prefetches || access->own_memory ||
+       tf_nir_block_frequency(access->intr->instr.block) == 1)
+      return;
+   for (unsigned line = 0; line + TF_CPU_CACHE_LINE / 2 <= span->length * access->size;
+        line += TF_CPU_CACHE_LINE) {
+      LLVMValueRef ahead =
+         tf_offset_pointer(t, span->start, tf_int(t, 64, line + PREFETCH_DISTANCE));
+      tf_call(t, "llvm.prefetch", ahead, tf_int(t, 32, 0), tf_int(t, 32, 3), tf_int(t, 32, 1));
+   }
+}
+
 static void
 load_piece(const struct load *load, bool is_within_margin)
 {
@@ -314,6 +333,7 @@ load_piece(const struct load *load, bool is_within_margin)
    struct tf_translator *t = access->t;
    struct tf_span span;
    if (tf_access_span(access, load->piece, &span)) {
+      prefetch_for_later_chunks(access, &span);
       load_known_span(load, &span, is_within_margin);
    } else if (table_size(access) &&
               (!access->shape.is_regular || table_size(access) <= 2 * WINDOW)) {

@@ -1,8 +1,6 @@
 /* Stores, by the same ways as loads. Where lanes write to one place, any of them may win. */
 #include "drivers/cpu/compiler/access.h"
 
-#define CACHE_LINE 64
-
 struct store {
    struct tf_access access;
    unsigned piece;
@@ -53,7 +51,7 @@ may_stream(const struct tf_access *access, const struct tf_span *span)
 {
    return tf_cpu(access->t)->key->streams && access->root.def &&
           nir_intrinsic_access(access->intr) & ACCESS_NON_READABLE && !span->has_gaps &&
-          span->length * access->size % CACHE_LINE == 0;
+          span->length * access->size % TF_CPU_CACHE_LINE == 0;
 }
 
 static void
@@ -66,10 +64,11 @@ store_whole(const struct tf_access *access, const struct tf_span *span, LLVMValu
    }
    LLVMValueRef address = LLVMBuildPtrToInt(t->builder, span->start, tf_int_type(t, 32), "");
    struct tf_fork fork = tf_fork(
-      t, LLVMBuildIsNull(t->builder,
-                         LLVMBuildAnd(t->builder, address, tf_int(t, 32, CACHE_LINE - 1), ""), ""));
+      t, LLVMBuildIsNull(
+            t->builder, LLVMBuildAnd(t->builder, address, tf_int(t, 32, TF_CPU_CACHE_LINE - 1), ""),
+            ""));
    LLVMValueRef streaming = LLVMBuildStore(t->builder, block, span->start);
-   LLVMSetAlignment(streaming, CACHE_LINE);
+   LLVMSetAlignment(streaming, TF_CPU_CACHE_LINE);
    LLVMMetadataRef one = LLVMValueAsMetadata(tf_int(t, 32, 1));
    LLVMSetMetadata(streaming,
                    LLVMGetMDKindIDInContext(t->llvm, "nontemporal", strlen("nontemporal")),

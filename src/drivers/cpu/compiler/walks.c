@@ -4,7 +4,6 @@
 #include "compiler/nir/strides.h"
 #include "drivers/cpu/compiler/backend.h"
 
-#define CACHE_LINE 64
 #define MAX_UNROLLED_BODY 48
 /* With more arithmetic than this for each component, transposing costs next to nothing. */
 #define MAX_WORK_PER_COMPONENT 4
@@ -254,7 +253,8 @@ tf_cpu_unroll_walks(nir_shader *nir)
          continue;
       nir_phi_instr *counter =
          find_counter(&across, &walk, nir_def_as_alu_or_null(walk.exit->condition.ssa));
-      unsigned factor = MIN2(CACHE_LINE / walk.step, NIR_MAX_VEC_COMPONENTS / walk.narrowest);
+      unsigned factor =
+         MIN2(TF_CPU_CACHE_LINE / walk.step, NIR_MAX_VEC_COMPONENTS / walk.narrowest);
       if (!counter || factor < 2)
          continue;
       unroll(mem_ctx, &walk, counter, factor);
