@@ -40,7 +40,5 @@ include(Dependencies)
 
 enable_testing()
 foreach(folder IN ITEMS src icd examples bench tests)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -41,6 +41,11 @@ foreach(folder IN ITEMS api kernels programs)
     endif()
   endforeach()
 endforeach()
+# Without doubles, printf is passed floats as they are.
+foreach(device IN LISTS TREFOIL_TEST_DEVICES)
+  trefoil_add_device_test(kernels/printf/${device}-nodoubles ${device}
+    env TREFOIL_DEBUG=nodoubles $<TARGET_FILE:test_kernels_printf>)
+endforeach()
 file(COPY programs/samples DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 file(GLOB sources CONFIGURE_DEPENDS random/*.c)

@@ -45,7 +45,10 @@ identity(const struct tf_info *out, const struct tf_device *device, cl_device_in
    case CL_DEVICE_REFERENCE_COUNT:
       return tf_info_value(out, cl_uint, 1);
    case CL_DEVICE_MAX_CLOCK_FREQUENCY:
-      return tf_info_value(out, cl_uint, screen->compute_caps.max_clock_frequency);
+      return tf_info_value(out, cl_uint,
+                           tf_device_runs_on_host(device)
+                              ? tf_topology_clock()
+                              : screen->compute_caps.max_clock_frequency);
    default:
       return NOT_MINE;
    }

@@ -120,21 +120,7 @@ clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
    return tf_result(NULL, refuse_built_in_kernels(context, num_devices, device_list), errcode_ret);
 }
 
-CL_API_ENTRY cl_int CL_API_CALL
-clRetainProgram(cl_program handle)
-{
-   TF_UNWRAP(program, program, handle, CL_INVALID_PROGRAM);
-   tf_program_retain(program);
-   return CL_SUCCESS;
-}
-
-CL_API_ENTRY cl_int CL_API_CALL
-clReleaseProgram(cl_program handle)
-{
-   TF_UNWRAP(program, program, handle, CL_INVALID_PROGRAM);
-   tf_program_release(program);
-   return CL_SUCCESS;
-}
+TF_DEFINE_RETAIN_RELEASE(Program, program, cl_program, CL_INVALID_PROGRAM)
 
 CL_API_ENTRY cl_int CL_API_CALL
 clSetProgramSpecializationConstant(cl_program handle, cl_uint spec_id, size_t spec_size,

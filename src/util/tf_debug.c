@@ -19,6 +19,7 @@ static const struct debug_named_value switches[] = {
    {"log", TF_DEBUG_LOG, "Print build logs"},
    {"novalidate", TF_DEBUG_NO_VALIDATE, "Skip the validation of SPIR-V"},
    {"nocache", TF_DEBUG_NO_CACHE, "Neither read nor write the disk cache"},
+   {"nodoubles", TF_DEBUG_NO_DOUBLES, "Hide double precision, which many GPUs lack"},
    DEBUG_NAMED_VALUE_END,
 };
 

@@ -18,6 +18,7 @@ enum tf_debug_flag {
    TF_DEBUG_ASSEMBLY = 1 << 9,
    TF_DEBUG_EAGER = 1 << 10,
    TF_DEBUG_CALLS = 1 << 11,
+   TF_DEBUG_NO_DOUBLES = 1 << 12,
 };
 
 unsigned tf_debug_flags(void);

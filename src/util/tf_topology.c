@@ -89,3 +89,29 @@ tf_topology(void)
    pthread_once(&once, measure);
    return &topology;
 }
+
+/* The number after the colon, if any, in the first line that starts with the label; or 0. */
+static unsigned
+read_number(const char *path, const char *label)
+{
+   FILE *file = fopen(path, "re");
+   if (!file)
+      return 0;
+   char line[256];
+   unsigned number = 0;
+   while (!number && fgets(line, sizeof(line), file)) {
+      const char *colon = strchr(line, ':');
+      if (strncmp(line, label, strlen(label)) == 0)
+         number = strtoul(colon ? colon + 1 : line, NULL, 10);
+   }
+   fclose(file);
+   return number;
+}
+
+/* A virtual machine tells only the present rate. */
+unsigned
+tf_topology_clock(void)
+{
+   unsigned khz = read_number("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", "");
+   return khz ? khz / 1000 : read_number("/proc/cpuinfo", "cpu MHz");
+}

@@ -11,3 +11,6 @@ struct tf_topology {
 };
 
 const struct tf_topology *tf_topology(void);
+
+/* In MHz, or 0 if it is not known. Too slow to ask for at every start. */
+unsigned tf_topology_clock(void);

@@ -161,3 +161,14 @@ TF_TEST(warnings_can_be_silenced_or_made_errors)
    TF_CHECK_STR(log_of(program), "");
    TF_OK(clReleaseProgram(program));
 }
+
+/* The square is 1 + 2^-11 + 2^-24, whose last bit only a fused operation keeps. */
+TF_TEST(without_optimisation_arithmetic_is_as_written)
+{
+   const char *source = "kernel void k(global int *out) {"
+                        "  float x = as_float(0x3f800800 + *out), y = as_float(0x3f801000 + *out);"
+                        "  *out = 1 + (x * x - y != 0) + 2 * ((x + 0x1p30f) - 0x1p30f != 0);"
+                        "}";
+   TF_CHECK_EQ(result_of(tf_build(source, "-cl-opt-disable")), 1);
+   TF_CHECK_EQ(result_of(tf_build(source, "-cl-opt-disable -cl-fast-relaxed-math")), 1);
+}

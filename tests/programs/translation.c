@@ -107,12 +107,23 @@ TF_TEST(constant_data_may_hold_addresses)
    TF_CHECK_EQ(result_of(tf_build(source, NULL)), 'z' - 'p');
 }
 
-TF_TEST(a_link_refuses_addresses_in_constant_data)
+TF_TEST(addresses_in_constant_data_survive_a_link)
 {
-   cl_int err;
-   cl_program object = compiled(from_source(ROWS STORE("*rows[*out]")), NULL);
-   cl_program program = try_link(NULL, 1, &object, &err);
-   TF_CHECK_EQ(err, CL_LINK_PROGRAM_FAILURE);
-   TF_CHECK_CONTAINS(log_of(program), "address of 'row'");
-   TF_OK(clReleaseProgram(program));
+   const cl_program objects[] = {
+      compiled(from_source(ROWS "constant char *constant names[] = {\"ab\", \"xyz\"};"), NULL),
+      compiled(from_source("extern constant int *constant rows[3];"
+                           "extern constant char *constant names[2];"
+                           "kernel void k(global int *out) {"
+                           "  int i = get_global_id(0);"
+                           "  *out = max(*rows[i], 1) + 10 * (names[i + 1][2] - 'a') + !rows[2];"
+                           "}"),
+               NULL),
+   };
+   TF_CHECK_EQ(result_of(linked(NULL, 2, objects)), 253);
+
+   const char *source = "typedef struct { int length; constant char *text; } Word;"
+                        "constant Word words[] = {{2, \"ab\"}, {2, &\"xyz\"[1]}};"
+                        "constant Word *constant last = words + 1;" STORE("last->text[*out + 1]");
+   cl_program object = compiled(from_source(source), NULL);
+   TF_CHECK_EQ(result_of(linked(NULL, 1, &object)), 'z');
 }

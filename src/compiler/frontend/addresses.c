@@ -21,8 +21,7 @@ static bool
 is_address(const struct tokens *tokens, LLVMValueRef constant)
 {
    return LLVMTypeOf(constant) == tokens->pointer_type &&
-          (LLVMIsAGlobalVariable(constant) ||
-           (LLVMIsAConstantExpr(constant) && LLVMGetConstOpcode(constant) == LLVMGetElementPtr));
+          (LLVMIsAGlobalVariable(constant) || LLVMIsAConstantExpr(constant));
 }
 
 /* Tokens are integers, since Mesa has no other pointer constant than null. So a result that differs

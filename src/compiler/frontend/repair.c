@@ -64,6 +64,33 @@ import_first_element(LLVMModuleRef module, LLVMValueRef array)
 }
 
 static bool
+is_in_initializer(LLVMValueRef constant)
+{
+   for (LLVMUseRef use = LLVMGetFirstUse(constant); use; use = LLVMGetNextUse(use)) {
+      if (LLVMIsAConstant(LLVMGetUser(use)))
+         return true;
+   }
+   return false;
+}
+
+/* In an initialiser, the translator counts an offset of bytes in units of the whole variable. */
+static void
+add_offsets_as_integers(LLVMValueRef variable)
+{
+   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(variable));
+   for (LLVMUseRef use = LLVMGetFirstUse(variable); use; use = LLVMGetNextUse(use)) {
+      LLVMValueRef address = LLVMGetUser(use);
+      if (!LLVMIsAConstantExpr(address) || LLVMGetConstOpcode(address) != LLVMGetElementPtr ||
+          LLVMGetGEPSourceElementType(address) != LLVMInt8TypeInContext(context) ||
+          !is_in_initializer(address))
+         continue;
+      LLVMValueRef offset = LLVMGetOperand(address, 1);
+      LLVMValueRef sum = LLVMConstAdd(LLVMConstPtrToInt(variable, LLVMTypeOf(offset)), offset);
+      LLVMReplaceAllUsesWith(address, LLVMConstIntToPtr(sum, LLVMTypeOf(address)));
+   }
+}
+
+static bool
 is_work_item_function(LLVMValueRef function)
 {
    size_t length;
@@ -148,6 +175,8 @@ tf_repair_before_translating(LLVMModuleRef module)
           !LLVMGetArrayLength2(type))
          import_first_element(module, v);
    }
+   for (LLVMValueRef v = LLVMGetFirstGlobal(module); v; v = LLVMGetNextGlobal(v))
+      add_offsets_as_integers(v);
    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
       disguise_overload(f);
       define_pointers(f);

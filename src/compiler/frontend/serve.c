@@ -46,10 +46,23 @@ start_module(const struct tf_job *job, struct tf_words spirv)
    };
 }
 
+/* Does what is left to make an executable of the module, if it is to be one. */
 static bool
-is_complete_enough(const struct tf_job *job, const struct tf_spirv_index *index, char **log)
+complete(void *mem_ctx, const struct tf_job *job, const struct tf_spirv_index *index,
+         struct tf_module *module, char **log)
 {
-   return job->type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE || tf_spirv_check_executable(index, log);
+   if (job->type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+      return true;
+   if (tf_spirv_find_constant_address(index)) {
+      struct tf_words spirv = {module->spirv, module->word_count};
+      spirv = tf_source_retranslate(mem_ctx, job, spirv, log);
+      if (!spirv.data)
+         return false;
+      module->spirv = spirv.data;
+      module->word_count = spirv.count;
+      index = tf_spirv_index_create(mem_ctx, spirv);
+   }
+   return tf_spirv_check_executable(index, log);
 }
 
 static bool
@@ -58,7 +71,7 @@ make_module(void *mem_ctx, const struct tf_job *job, struct tf_words spirv,
 {
    const struct tf_spirv_index *index = tf_spirv_index_create(mem_ctx, spirv);
    *module = start_module(job, spirv);
-   return is_complete_enough(job, index, log) && tf_spirv_reflect(index, module, log);
+   return complete(mem_ctx, job, index, module, log) && tf_spirv_reflect(index, module, log);
 }
 
 static void
@@ -167,10 +180,11 @@ tf_serve_link(void *mem_ctx, struct blob_reader *request, struct blob *reply, ch
 
    struct tf_words spirv =
       tf_spirv_link(mem_ctx, parts, count, job.type == CL_PROGRAM_BINARY_TYPE_LIBRARY, log);
-   if (!spirv.data || !is_supported(&job, spirv, log) ||
-       !is_complete_enough(&job, tf_spirv_index_create(mem_ctx, spirv), log))
+   if (!spirv.data || !is_supported(&job, spirv, log))
       return false;
    struct tf_module module = start_module(&job, spirv);
+   if (!complete(mem_ctx, &job, tf_spirv_index_create(mem_ctx, spirv), &module, log))
+      return false;
    merge_inputs(mem_ctx, &module, inputs, count);
    finish_reply(reply, &module, true);
    return true;

@@ -39,12 +39,10 @@ static const char *const fixed_arguments[] = {
    "20",
 };
 
-/* These follow the application's, which they yield to or override. */
+/* These follow the application's, which they yield to. */
 static const char *const final_arguments[] = {
    "-I",
    ".",
-   /* Keeps a * b + c as one operation under the fast-math options too. */
-   "-ffp-contract=on",
    (TF_FILES_SOURCE),
 };
 
@@ -94,14 +92,17 @@ add_features(void *mem_ctx, struct arguments *arguments, const bool *features, c
 static struct tf_clang_run
 plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source)
 {
-   /* The language, the list of features and the image macro make three. */
-   size_t capacity = ARRAY_SIZE(fixed_arguments) + 3 + 2 * TF_FEATURE_COUNT +
+   /* The language, the list of features, the image macro and contraction make four. */
+   size_t capacity = ARRAY_SIZE(fixed_arguments) + 4 + 2 * TF_FEATURE_COUNT +
                      source->argument_count + ARRAY_SIZE(final_arguments);
    struct arguments arguments = {ralloc_array(mem_ctx, const char *, capacity)};
    add_arguments(&arguments, fixed_arguments, ARRAY_SIZE(fixed_arguments));
    add_argument(&arguments, ralloc_asprintf(mem_ctx, "-cl-std=%s", source->language));
    add_features(mem_ctx, &arguments, job->features, source->language);
    add_arguments(&arguments, source->arguments, source->argument_count);
+   /* "On" keeps a * b + c as one operation under the fast-math options too. */
+   add_argument(&arguments, job->codegen_flags & TF_CODEGEN_NO_OPTIMIZE ? "-ffp-contract=off"
+                                                                        : "-ffp-contract=on");
    add_arguments(&arguments, final_arguments, ARRAY_SIZE(final_arguments));
    return (struct tf_clang_run){arguments.list, arguments.count, tf_files_find, source->files};
 }
@@ -162,5 +163,19 @@ tf_source_translate(void *mem_ctx, const struct tf_job *job, const struct tf_sou
       result.spirv = translate(mem_ctx, job, module, log);
    }
    LLVMContextDispose(context); /* And its module. */
+   return result;
+}
+
+struct tf_words
+tf_source_retranslate(void *mem_ctx, const struct tf_job *job, struct tf_words spirv, char **log)
+{
+   struct tf_words result = {0};
+   LLVMContextRef context = LLVMContextCreate();
+   LLVMModuleRef module = tf_translate_from_spirv(spirv, context, log);
+   if (module) {
+      tf_llvm_tidy(module, true, false);
+      result = translate(mem_ctx, job, module, log);
+   }
+   LLVMContextDispose(context);
    return result;
 }

@@ -47,9 +47,8 @@ is_variable(const struct tf_spirv_id *id)
    return id->definition && tf_spirv_opcode(id->definition) == SpvOpVariable;
 }
 
-/* Constant data is laid out before it has an address, so it cannot point to any. */
-static bool
-check_initializer(const struct tf_spirv_index *index, const uint32_t *instruction, char **log)
+static uint32_t
+address_in(const struct tf_spirv_index *index, const uint32_t *instruction)
 {
    unsigned first = 0, end = 0;
    switch (tf_spirv_opcode(instruction)) {
@@ -71,11 +70,18 @@ check_initializer(const struct tf_spirv_index *index, const uint32_t *instructio
    }
    for (unsigned i = first; i < end; i++) {
       if (is_variable(&index->ids[instruction[i]]))
-         return report(
-            log, index, "the address of", instruction[i],
-            "is in a constant initialiser, which needs a program built from source in one step");
+         return instruction[i];
    }
-   return true;
+   return 0;
+}
+
+uint32_t
+tf_spirv_find_constant_address(const struct tf_spirv_index *index)
+{
+   uint32_t variable = 0;
+   for (uint32_t i = 0; !variable && i < index->bound; i++)
+      variable = index->ids[i].definition ? address_in(index, index->ids[i].definition) : 0;
+   return variable;
 }
 
 bool
@@ -89,8 +95,10 @@ tf_spirv_check_executable(const struct tf_spirv_index *index, char **log)
       const struct tf_spirv_id *id = &index->ids[i];
       if (id->is_imported && !id->is_built_in && is_variable(id))
          is_sound = report(log, index, "variable", i, "is used but not defined");
-      if (id->definition)
-         is_sound &= check_initializer(index, id->definition, log);
    }
+   uint32_t variable = tf_spirv_find_constant_address(index);
+   if (variable)
+      return report(log, index, "the address of", variable,
+                    "is in a constant initialiser, and not as a plain pointer");
    return is_sound;
 }

@@ -6,3 +6,6 @@
 /* Whether all that its kernels use is defined, none of it is recursive, and no constant holds an
  * address. Appends what is wrong to *log, a ralloc string. */
 bool tf_spirv_check_executable(const struct tf_spirv_index *index, char **log);
+
+/* A variable whose address some constant holds, or 0. */
+uint32_t tf_spirv_find_constant_address(const struct tf_spirv_index *index);

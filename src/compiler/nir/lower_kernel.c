@@ -105,17 +105,21 @@ nir_shader *
 tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target, const struct tf_module *module,
                     const struct tf_signature *kernel, struct tf_kernel_ir *ir, char **log)
 {
+   uint32_t flags = module->codegen_flags;
+   /* Optimisations that change no result cannot be seen, so only the others are given up. */
+   if (flags & TF_CODEGEN_NO_OPTIMIZE)
+      flags &= TF_CODEGEN_DENORMS_ARE_ZERO | TF_CODEGEN_EXACT_DIVIDE_SQRT;
    const struct tf_builtin_choice choice = {
       .has_symbol = tf_library_has_symbol,
-      .relaxed_math = module->codegen_flags & TF_CODEGEN_RELAXED_MATH,
+      .relaxed_math = flags & TF_CODEGEN_RELAXED_MATH,
       .software_native_math = target->software_native_math,
    };
    nir_shader *nir =
       tf_nir_from_spirv(mem_ctx, module->spirv, module->word_count, kernel->name, &choice, log);
    if (!nir)
       return NULL;
-   set_modes(nir, target, module->codegen_flags);
-   NIR_PASS(_, nir, tf_nir_set_float_rules, module->codegen_flags);
+   set_modes(nir, target, flags);
+   NIR_PASS(_, nir, tf_nir_set_float_rules, flags);
    NIR_PASS(_, nir, tf_nir_lower_arguments, kernel);
    if (!resolve_calls(nir, target, log))
       return NULL;
