@@ -232,7 +232,10 @@ execute_alone(struct item *item, struct node *node)
    case RETURN:
       item->result = values[0];
       item->state = RETURNED;
-      run.awaited -= run.function == 0 && run.program->has_loose_barriers;
+      if (run.function == 0 && run.program->has_loose_barriers) {
+         run.awaited--;
+         memory_leave(item->index);
+      }
       return true;
    default:
       item->state = node->kind == BREAK ? BROKEN : node->kind == CONTINUE ? CONTINUING : RUNNING;

@@ -14,6 +14,8 @@ struct cell {
 static struct {
    const struct program *program;
    uint32_t group, phases[2]; /* Of global and of local memory. */
+   uint32_t last_phases[MAX_GROUP_SIZE][2]; /* Of the work-items that have left. */
+   bool any_has_left;
    struct cell *cells[MAX_ARRAYS];
    struct outcome outcomes[MAX_ARRAYS];
 } memory;
@@ -70,6 +72,8 @@ void
 memory_begin_group(void)
 {
    memory.group++;
+   memory.any_has_left = false;
+   memset(memory.last_phases, 0, sizeof(memory.last_phases));
    memory_barrier(true);
 }
 
@@ -78,6 +82,23 @@ memory_barrier(bool orders_global_memory)
 {
    memory.phases[0] += orders_global_memory;
    memory.phases[1]++;
+}
+
+void
+memory_leave(unsigned item)
+{
+   memcpy(memory.last_phases[item], memory.phases, sizeof(memory.phases));
+   memory.any_has_left = true;
+}
+
+static bool
+is_abandoned(const struct cell *cell, enum space space)
+{
+   for (unsigned i = 0; memory.any_has_left && cell->by_group && i < MAX_GROUP_SIZE; i++) {
+      if ((cell->item == i || cell->item == SEVERAL_ITEMS) && memory.last_phases[i][space == LOCAL] == cell->phase)
+         return true;
+   }
+   return false;
 }
 
 static bool
@@ -95,7 +116,7 @@ note_access(struct cell *cell, enum space space, unsigned item, enum access acce
       cell->group = memory.group;
    }
    uint32_t phase = memory.phases[space == LOCAL];
-   if (cell->phase != phase)
+   if (cell->phase != phase && !is_abandoned(cell, space))
       *cell = (struct cell){cell->group, phase, item, cell->by_other_groups, cell->by_group};
    if (cell->item != item)
       cell->item = SEVERAL_ITEMS;

@@ -14,6 +14,8 @@ enum access {
 void memory_begin_launch(const struct program *program);
 void memory_begin_group(void);
 void memory_barrier(bool orders_global_memory);
+/* The work-item has returned, so no barrier orders what it has done since the last. */
+void memory_leave(unsigned item);
 
 /* Whether the pointer lies within its array. */
 bool memory_reaches(struct value pointer);

@@ -300,6 +300,9 @@ print_simple_statement(const struct node *node)
       print("*%X = *%X", operands[0], operands[1]);
       break;
    case ATOMIC:
+      if (node->number)
+         print("ADD_BY_SWAPS(%T, %X, %X)", operands[0]->type, operands[0], operands[1]);
+      else
       print("atomic_%s(%X, %X)", atomic_names[node->detail], operands[0], operands[1]);
       break;
    case TICKET:
@@ -413,6 +416,8 @@ print_program(FILE *file, const struct program *program)
    print(
       "#pragma OPENCL FP_CONTRACT OFF\n"
       "#define TAKE_TICKET(T, at) { T p = at; uint n = atomic_inc(p); atomic_add(p + 1, n * n); }\n"
+      "#define ADD_BY_SWAPS(T, at, term) { T p = at; uint n = term, old, seen = 0; "
+      "do old = seen; while ((seen = atomic_cmpxchg(p, old, old + n)) != old); }\n"
       "struct record {");
    for (unsigned i = 0; i < program->field_count; i++)
       print(" %T f%u;", program->fields[i], i);

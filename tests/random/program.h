@@ -133,7 +133,7 @@ enum kind {
    ASSIGNMENT, /* 0, or 1 plus a component; the variable; a value. */
    STORE,      /* -; the field; a pointer and a value. */
    COPY,       /* -; -; two pointers, the target first. */
-   ATOMIC,     /* The operator; -; a pointer and a value. */
+   ATOMIC,     /* The operator; whether it adds by retrying a swap; a pointer and a value. */
    TICKET, /* -; -; a pointer to two words. The second sums the squares that the first hands out. */
    BRANCH, /* -; -; a condition and two statements. */
    LOOP,   /* Whether it tests last; -; a condition, a body and an assignment. */

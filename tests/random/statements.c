@@ -216,7 +216,7 @@ random_atomic(void)
       return statement(TICKET, address(array, with_literal(MULTIPLY, index, 2)), NULL, NULL);
    struct node *operand = random_value(generator.program->arrays[array].element, below(ANY + 1), 1);
    return add_node((struct node){
-      ATOMIC, {VOID}, generator.plans[array].op, .operands = {address(array, index), operand}});
+      ATOMIC, {VOID}, generator.plans[array].op, .number = generator.plans[array].op == ADD && chance(40), .operands = {address(array, index), operand}});
 }
 
 static struct node *
