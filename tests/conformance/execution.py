@@ -63,7 +63,7 @@ class Process:
         command = ["env", *self.launcher.prefix, "stdbuf", "-oL", *self.command]
         with subprocess.Popen(command, cwd=self.folder, stdin=subprocess.DEVNULL,
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                              start_new_session=True) as process:
+                              process_group=0) as process:
             assert process.stdout
             try:
                 yield from self._read(process.stdout.fileno())

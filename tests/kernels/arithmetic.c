@@ -155,12 +155,13 @@ TF_TEST(finite_values_are_told_apart)
 TF_TEST(negative_floats_saturate_to_an_unsigned_zero)
 {
    const cl_float in[] = {-1, -300.5f, -1e20f, -INFINITY, NAN};
-   const cl_uint *out = tf_run("kernel void k(global uint *out) {\n"
-                               "   float x = as_float(out[get_global_id(0)]);\n"
-                               "   out[get_global_id(0)] = convert_uchar_sat(x) || convert_ushort_sat_rte(x) ||\n"
-                               "                           convert_uint_sat(x) || convert_ulong_sat(x);\n"
-                               "}",
-                               sizeof(in), in, TF_COUNT(in), 0);
+   const cl_uint *out =
+      tf_run("kernel void k(global uint *out) {\n"
+             "   float x = as_float(out[get_global_id(0)]);\n"
+             "   out[get_global_id(0)] = convert_uchar_sat(x) || convert_ushort_sat_rte(x) ||\n"
+             "                           convert_uint_sat(x) || convert_ulong_sat(x);\n"
+             "}",
+             sizeof(in), in, TF_COUNT(in), 0);
    for (unsigned i = 0; i < TF_COUNT(in); i++)
       TF_CHECK_EQ(out[i], 0);
 }

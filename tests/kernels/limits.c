@@ -25,16 +25,18 @@ TF_TEST(idle_work_items_stay_out_of_the_next_page)
    for (unsigned t = 0; t < TF_COUNT(types); t++) {
       char options[32];
       snprintf(options, sizeof(options), "-DT=%s", types[t].name);
-      cl_kernel kernel = tf_build_kernel("kernel void k(global T *data, int count) {\n"
-                                         "   int i = (int)get_global_id(0) - 5;\n"
-                                         "   if (i >= 0 && i < count) data[i] += (T)1;\n"
-                                         "   barrier(CLK_GLOBAL_MEM_FENCE);\n"
-                                         "   if (i >= 0 && i < count) data[i] += data[min(i, count - 1)];\n"
-                                         "   if (i >= 0 && i < count) data[i] += data[i] / (T)(i >= 0 && i < count);\n"
-                                         "}",
-                                         options);
+      cl_kernel kernel = tf_build_kernel(
+         "kernel void k(global T *data, int count) {\n"
+         "   int i = (int)get_global_id(0) - 5;\n"
+         "   if (i >= 0 && i < count) data[i] += (T)1;\n"
+         "   barrier(CLK_GLOBAL_MEM_FENCE);\n"
+         "   if (i >= 0 && i < count) data[i] += data[min(i, count - 1)];\n"
+         "   if (i >= 0 && i < count) data[i] += data[i] / (T)(i >= 0 && i < count);\n"
+         "}",
+         options);
       cl_int count = PAGE / types[t].size;
-      cl_mem buffer = TF_CREATE(clCreateBuffer, tf_context(), CL_MEM_USE_HOST_PTR, PAGE, guarded_page());
+      cl_mem buffer =
+         TF_CREATE(clCreateBuffer, tf_context(), CL_MEM_USE_HOST_PTR, PAGE, guarded_page());
       TF_SET_ARG(kernel, 0, buffer);
       TF_SET_ARG(kernel, 1, count);
       tf_launch(kernel, count + 64, 64);
@@ -51,18 +53,20 @@ run_with_private_words(unsigned words, size_t group_size, cl_uint *last)
 {
    char options[32];
    snprintf(options, sizeof(options), "-DWORDS=%uu", words);
-   cl_kernel kernel = tf_build_kernel("kernel void k(global uint *out) {\n"
-                                      "   uint own[WORDS], i = get_global_id(0), far = WORDS - 1 - out[i];\n"
-                                      "   own[far] = i;\n"
-                                      "   own[out[i]] = 7;\n"
-                                      "   barrier(CLK_GLOBAL_MEM_FENCE);\n"
-                                      "   out[i] = own[WORDS - 1 - out[i]] + own[out[i]];\n"
-                                      "}",
-                                      options);
+   cl_kernel kernel =
+      tf_build_kernel("kernel void k(global uint *out) {\n"
+                      "   uint own[WORDS], i = get_global_id(0), far = WORDS - 1 - out[i];\n"
+                      "   own[far] = i;\n"
+                      "   own[out[i]] = 7;\n"
+                      "   barrier(CLK_GLOBAL_MEM_FENCE);\n"
+                      "   out[i] = own[WORDS - 1 - out[i]] + own[out[i]];\n"
+                      "}",
+                      options);
    cl_mem buffer = tf_buffer(group_size * sizeof(cl_uint), NULL);
    TF_SET_ARG(kernel, 0, buffer);
    cl_event done;
-   cl_int status = clEnqueueNDRangeKernel(tf_queue(), kernel, 1, NULL, &group_size, &group_size, 0, NULL, &done);
+   cl_int status =
+      clEnqueueNDRangeKernel(tf_queue(), kernel, 1, NULL, &group_size, &group_size, 0, NULL, &done);
    if (status == CL_SUCCESS) {
       clWaitForEvents(1, &done);
       status = TF_QUERY(cl_int, clGetEventInfo, done, CL_EVENT_COMMAND_EXECUTION_STATUS);
@@ -110,7 +114,8 @@ TF_TEST(one_kernel_serves_small_buffers_and_those_past_4_gib)
       TF_SET_ARG(kernel, 0, buffer);
       TF_SET_ARG(kernel, 1, stride);
       tf_launch(kernel, 32, 32);
-      TF_OK(clEnqueueReadBuffer(tf_queue(), buffer, CL_TRUE, sizes[s] / 32 * 31, sizeof(end), end, 0, NULL, NULL));
+      TF_OK(clEnqueueReadBuffer(tf_queue(), buffer, CL_TRUE, sizes[s] / 32 * 31, sizeof(end), end,
+                                0, NULL, NULL));
       for (unsigned i = 0; i < TF_COUNT(end); i++)
          TF_CHECK_EQ(end[i], i ? 99 + i : 31);
       TF_OK(clReleaseMemObject(buffer));
@@ -130,19 +135,21 @@ TF_TEST(an_image_past_4_gib_is_reached_to_its_corner)
 {
    need_allocation(5 * GIB);
    cl_mem image = square_image(17000);
-   cl_kernel kernel = tf_build_kernel("kernel void k(global uint *out, read_write image2d_t image) {\n"
-                                      "   int i = get_global_id(0);\n"
-                                      "   int2 at = get_image_dim(image) - 1 - (int2)(i, 0);\n"
-                                      "   write_imageui(image, at, (uint4)(i + 1));\n"
-                                      "   atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);\n"
-                                      "   out[i] = read_imageui(image, at).w;\n"
-                                      "}",
-                                      "-cl-std=CL3.0");
+   cl_kernel kernel = tf_build_kernel(
+      "kernel void k(global uint *out, read_write image2d_t image) {\n"
+      "   int i = get_global_id(0);\n"
+      "   int2 at = get_image_dim(image) - 1 - (int2)(i, 0);\n"
+      "   write_imageui(image, at, (uint4)(i + 1));\n"
+      "   atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);\n"
+      "   out[i] = read_imageui(image, at).w;\n"
+      "}",
+      "-cl-std=CL3.0");
    TF_SET_ARG(kernel, 1, image);
    const cl_uint *out = tf_run_kernel(kernel, 32 * sizeof(cl_uint), NULL, 32, 32);
    TF_CHECK_EQ(out[31], 32);
    cl_uint texel[4];
-   TF_OK(clEnqueueReadImage(tf_queue(), image, CL_TRUE, (size_t[]){16998, 16999, 0}, (size_t[]){1, 1, 1}, 0, 0, texel, 0, NULL, NULL));
+   TF_OK(clEnqueueReadImage(tf_queue(), image, CL_TRUE, (size_t[]){16998, 16999, 0},
+                            (size_t[]){1, 1, 1}, 0, 0, texel, 0, NULL, NULL));
    TF_CHECK_EQ(texel[3], 2);
    TF_OK(clReleaseMemObject(image));
 }

@@ -36,7 +36,8 @@ tf_need_extension(const char *name)
 static inline void
 tf_need_cpu_driver(void)
 {
-   if (TF_QUERY(cl_device_type, clGetDeviceInfo, tf_device(), CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU ||
+   if (TF_QUERY(cl_device_type, clGetDeviceInfo, tf_device(), CL_DEVICE_TYPE) !=
+          CL_DEVICE_TYPE_CPU ||
        strstr(TF_QUERY_STRING(clGetDeviceInfo, tf_device(), CL_DEVICE_NAME), "llvmpipe"))
       tf_test_skip("not the cpu driver");
 }

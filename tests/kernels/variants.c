@@ -37,10 +37,12 @@ check_launches_agree(const char *options)
       for (unsigned i = 0; i < TF_COUNT(first); i++) {
          cl_int which = round % 2 ? TF_COUNT(first) - 1 - i : i, steps = which + 1;
          TF_SET_ARG(kernel, 2, steps);
-         TF_OK(clEnqueueNDRangeKernel(tf_queue(), kernel, 1, &rounds[round].offset, (size_t[]){COUNT}, &rounds[round].group_size, 0, NULL, NULL));
+         TF_OK(clEnqueueNDRangeKernel(tf_queue(), kernel, 1, &rounds[round].offset,
+                                      (size_t[]){COUNT}, &rounds[round].group_size, 0, NULL, NULL));
          const void *result = tf_read(out);
          first[which] = round ? first[which] : result;
-         TF_CHECK_MSG(!memcmp(result, first[which], COUNT * sizeof(cl_float)), "%d steps differ in round %u", steps, round);
+         TF_CHECK_MSG(!memcmp(result, first[which], COUNT * sizeof(cl_float)),
+                      "%d steps differ in round %u", steps, round);
       }
    }
    TF_OK(clReleaseKernel(kernel));
