@@ -7,21 +7,27 @@
 
 /* Each group of queries gives this for the names that are not its own. */
 #define NOT_MINE 1
+#define NVIDIA_VENDOR_ID 0x10de
 
 static cl_int
 identity(const struct tf_info *out, const struct tf_device *device, cl_device_info name)
 {
    struct pipe_screen *screen = device->screen->pipe;
+   /* Applications take a GPU vendor's name or number as leave to use that vendor's own dialect. */
+   bool is_nvidia = device->target.features[TF_FEATURE_NVIDIA_DIALECT];
+   unsigned attribute = name - CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV;
+   if (is_nvidia && attribute < TF_NVIDIA_ATTRIBUTE_COUNT)
+      return tf_info_value(out, cl_uint,
+                           device->screen->extras->get_nvidia_attribute(screen, attribute));
    switch (name) {
    case CL_DEVICE_TYPE:
       return tf_info_value(out, cl_device_type, device->type);
    case CL_DEVICE_NAME:
       return tf_info_string(out, device->target.device);
    case CL_DEVICE_VENDOR:
-      return tf_info_string(out, "Trefoil");
+      return tf_info_string(out, is_nvidia ? "NVIDIA Corporation" : "Trefoil");
    case CL_DEVICE_VENDOR_ID:
-      /* Applications take a GPU vendor's number as leave to use that vendor's own dialect. */
-      return tf_info_value(out, cl_uint, 0);
+      return tf_info_value(out, cl_uint, is_nvidia ? NVIDIA_VENDOR_ID : 0);
    case CL_DEVICE_PLATFORM:
       return tf_info_value(out, cl_platform_id, tf_platform_handle(&tf_platform));
    case CL_DEVICE_PROFILE:

@@ -20,6 +20,7 @@ enum tf_codegen_flag {
    TF_CODEGEN_FINITE_MATH = 1 << 5,
    TF_CODEGEN_RELAXED_MATH = 1 << 6,
    TF_CODEGEN_EXACT_DIVIDE_SQRT = 1 << 7,
+   TF_CODEGEN_INLINE_PTX = 1 << 8, /* No option: the program has some. */
 };
 
 /* Binaries hold these values. */

@@ -177,6 +177,19 @@ take_valued_option(struct parser *parser, const char *word)
    return false;
 }
 
+/* All are hints, which yield to what the driver knows of each launch. */
+static bool
+take_nvidia_option(struct parser *parser, const char *word)
+{
+   static const char *const valued[] = {"-cl-nv-arch", "-cl-nv-maxrregcount", "-cl-nv-opt-level"};
+   for (unsigned i = 0; i < ARRAY_SIZE(valued); i++) {
+      const char *value = after_prefix(word, valued[i]);
+      if (value)
+         return *value ? *value == '=' : next_word(parser) != NULL;
+   }
+   return strcmp(word, "-cl-nv-verbose") == 0;
+}
+
 struct tf_options *
 tf_options_parse(const char *text, enum tf_options_stage stage)
 {
@@ -191,7 +204,8 @@ tf_options_parse(const char *text, enum tf_options_stage stage)
 
    for (const char *word; !parser.failed && (word = next_word(&parser));) {
       if (*word && !take_plain_option(options, word, stage) &&
-          !(stage == COMPILE && take_valued_option(&parser, word)))
+          !(stage & COMPILE && take_valued_option(&parser, word)) &&
+          !(stage == TF_OPTIONS_COMPILE_FOR_NVIDIA && take_nvidia_option(&parser, word)))
          fail(&parser, stage == LINK ? "unknown linker option" : "unknown option", word);
    }
    if ((options->switches & TF_OPTION_ENABLE_LINK_OPTIONS) &&

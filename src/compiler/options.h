@@ -9,6 +9,7 @@
 enum tf_options_stage {
    TF_OPTIONS_COMPILE = 1 << 0, /* A build takes the same. */
    TF_OPTIONS_LINK = 1 << 1,
+   TF_OPTIONS_COMPILE_FOR_NVIDIA = TF_OPTIONS_COMPILE | 1 << 2,
 };
 
 enum tf_option_switch {

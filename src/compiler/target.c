@@ -30,4 +30,5 @@ const struct tf_feature_info tf_features[TF_FEATURE_COUNT] = {
    [TF_FEATURE_CREATE_COMMAND_QUEUE] = {"cl_khr_create_command_queue", NULL, V1},
    [TF_FEATURE_SPIRV_NO_INTEGER_WRAP_DECORATION] = {"cl_khr_spirv_no_integer_wrap_decoration", NULL,
                                                     V1, "SPV_KHR_no_integer_wrap_decoration"},
+   [TF_FEATURE_NVIDIA_DIALECT] = {"cl_nv_device_attribute_query", NULL, V1},
 };

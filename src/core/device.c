@@ -86,6 +86,7 @@ init_target(struct tf_target *target, const struct tf_screen *screen)
    };
    for (unsigned i = 0; i < ARRAY_SIZE(universal); i++)
       target->features[universal[i]] = true;
+   target->features[TF_FEATURE_NVIDIA_DIALECT] = screen->extras->get_nvidia_attribute != NULL;
    target->features[TF_FEATURE_FP64] =
       pipe->caps.doubles && !tf_debug(TF_DEBUG_NO_DOUBLES) &&
       !(options->lower_doubles_options & nir_lower_fp64_full_software);

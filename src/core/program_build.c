@@ -17,10 +17,38 @@ struct outcome {
 };
 
 /* Returns the failure's code if the build failed for a reason that its log gives. */
+/* Applications probe for PTX instructions by whether the build fails. */
+static void
+check_inline_ptx(const struct tf_device *device, struct outcome *outcome)
+{
+   const struct tf_module *module = outcome->module;
+   const struct tf_screen *screen = device->screen;
+   if (!module || module->type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE ||
+       !(module->codegen_flags & TF_CODEGEN_INLINE_PTX) || !screen->extras->check_kernel)
+      return;
+   for (unsigned i = 0; i < module->kernel_count; i++) {
+      char *log = NULL;
+      struct tf_kernel_ir *ir =
+         tf_kernel_ir_create(&device->target, module, &module->kernels[i], &log);
+      bool compiles =
+         ir && screen->extras->check_kernel(
+                  screen->pipe,
+                  &(struct tf_kernel_source){&device->target, ir, &module->kernels[i]}, &log);
+      ralloc_free(ir);
+      if (!compiles) {
+         ralloc_free(outcome->module);
+         free(outcome->log);
+         *outcome = (struct outcome){.log = log};
+         return;
+      }
+   }
+}
+
 static cl_int
 record_outcome(struct tf_program *program, struct tf_build *build, const char *options,
                struct outcome outcome, cl_int failure)
 {
+   check_inline_ptx(build->device, &outcome);
    if (tf_debug(TF_DEBUG_LOG) && outcome.log && outcome.log[0])
       fprintf(stderr, "trefoil: build log for %s:\n%s", build->device->target.device, outcome.log);
    char *options_copy = strdup(options);
@@ -116,7 +144,13 @@ failure_code(cl_program_binary_type type, const struct tf_options *options)
 cl_int
 tf_program_build(struct tf_program *program, const struct tf_build_request *request)
 {
-   struct tf_options *options = tf_options_parse(request->options, TF_OPTIONS_COMPILE);
+   enum tf_options_stage stage = TF_OPTIONS_COMPILE;
+   for (unsigned i = 0; i < program->build_count; i++) {
+      if (request->is_chosen[i] &&
+          program->builds[i].device->target.features[TF_FEATURE_NVIDIA_DIALECT])
+         stage = TF_OPTIONS_COMPILE_FOR_NVIDIA;
+   }
+   struct tf_options *options = tf_options_parse(request->options, stage);
    if (!options)
       return tf_error(CL_OUT_OF_HOST_MEMORY, "parsing the options");
    uint32_t *spirv = NULL;

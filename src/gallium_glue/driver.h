@@ -28,6 +28,11 @@ struct tf_launch_hints {
    uint64_t largest_buffer, total_bytes;
 };
 
+/* The answers of cl_nv_device_attribute_query, which go by consecutive numbers from
+ * CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: the seven that it lists, then the copy engines, and the
+ * PCI bus, slot and domain. */
+#define TF_NVIDIA_ATTRIBUTE_COUNT 11
+
 struct tf_screen_extras {
    /* Kernels run on the host: they take plain pointers, and launch_grid returns when they end. */
    bool runs_on_host;
@@ -64,6 +69,10 @@ struct tf_screen_extras {
                 size_t pattern_size, const size_t extent[3]);
    /* Optional. As tf_pipe_publish, without waiting. */
    bool (*publish)(struct pipe_context *context);
+   /* A driver that takes inline PTX has these two. The first compiles a kernel and discards it. */
+   bool (*check_kernel)(struct pipe_screen *screen, const struct tf_kernel_source *source,
+                        char **log);
+   unsigned (*get_nvidia_attribute)(struct pipe_screen *screen, unsigned index);
    /* Optional. Why the device was lost. */
    const char *(*describe_loss)(struct pipe_screen *screen);
 };

@@ -20,4 +20,6 @@ add_fake_cuda_test(ptx/benchmark ${check} $<TARGET_FILE:trefoil-bench> --seconds
 foreach(name IN ITEMS arguments arithmetic control_flow images memory printf)
   add_fake_cuda_test(ptx/${name} ${check} $<TARGET_FILE:test_kernels_${name}>)
 endforeach()
+add_fake_cuda_test(ptx/inline ${check} $<TARGET_FILE:test_kernels_nvidia>
+  inline_ptx_takes_every_kind_of_operand)
 add_fake_cuda_test(transfers $<TARGET_FILE:trefoil-bench> --seconds 0 ^transfer ^map/ ^image/)

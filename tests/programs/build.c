@@ -106,7 +106,7 @@ TF_TEST(missing_code_is_named)
       {"int b(int); int a(int n) { return b(n); } int b(int n) { return a(n); }" STORE("a(*out)"),
        "'a' is recursive"},
       {STORE("get_no_such_id(0)"), "get_no_such_id"},
-      {"kernel void k(void) { __asm__(\"nop\"); }", "inline assembly"},
+      {"kernel void k(void) { __asm__(\"no_such_instruction;\"); }", "no_such_instruction"},
    };
    for (unsigned i = 0; i < TF_COUNT(cases); i++)
       TF_CHECK_CONTAINS(failure_of(from_source(cases[i][0]), NULL, CL_BUILD_PROGRAM_FAILURE),

@@ -14,6 +14,6 @@ trefoil_embed(prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.cl)
 
 add_library(tf_frontend STATIC addresses.c conversions.c declaration.c files.c link.c link_output.c
   reflect.c repair.c serve.c source.c spirv_check.c spirv_index.c spirv_tools.c tidy.c
-  toolchain_clang.cpp toolchain_translator.cpp)
+  toolchain_clang.cpp toolchain_translator.cpp wrap_ptx.c)
 target_include_directories(tf_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tf_frontend PRIVATE tf_compiler clang spirv_translator spirv_tools)

@@ -15,7 +15,7 @@
 #include "util/tf_debug.h"
 
 /* A linked program has one of these if any input has it, and the other flags only if all have. */
-#define STRICT_FLAGS (TF_CODEGEN_NO_OPTIMIZE | TF_CODEGEN_EXACT_DIVIDE_SQRT)
+#define STRICT_FLAGS (TF_CODEGEN_NO_OPTIMIZE | TF_CODEGEN_EXACT_DIVIDE_SQRT | TF_CODEGEN_INLINE_PTX)
 
 static struct tf_job
 read_job(struct blob_reader *request)
@@ -105,6 +105,7 @@ tf_serve_compile_source(void *mem_ctx, struct blob_reader *request, struct blob 
    struct tf_job job = read_job(request);
    struct tf_source source = read_source(mem_ctx, request, reply);
    struct tf_translation translation = tf_source_translate(mem_ctx, &job, &source, log);
+   job.codegen_flags |= translation.has_inline_ptx ? TF_CODEGEN_INLINE_PTX : 0;
    struct tf_module module;
    if (!translation.spirv.data || !is_supported(&job, translation.spirv, log) ||
        !make_module(mem_ctx, &job, translation.spirv, &module, log))

@@ -8,6 +8,7 @@
 #include "compiler/frontend/declaration.h"
 #include "compiler/frontend/repair.h"
 #include "compiler/frontend/tidy.h"
+#include "compiler/frontend/wrap_ptx.h"
 #include "util/ralloc.h"
 
 /* From 1.4 on an entry point must list every variable that it uses, which nothing here needs. */
@@ -22,7 +23,6 @@ static const char *const fixed_arguments[] = {
    "-relaxed-aliasing",
    "-discard-value-names",
    "-cl-kernel-arg-info",
-   "-fno-gnu-inline-asm",
    /* Built-in functions are declared as they are named; the header has only types and macros. */
    "-fdeclare-opencl-builtins",
    "-include",
@@ -85,6 +85,8 @@ add_features(void *mem_ctx, struct arguments *arguments, const bool *features, c
       add_feature(arguments, &enabled, tf_features[i].c_feature, strcmp(language, "CL3.0") >= 0);
    }
    add_argument(arguments, enabled);
+   add_argument(arguments,
+                features[TF_FEATURE_NVIDIA_DIALECT] ? "-Dasm=__asm__" : "-fno-gnu-inline-asm");
    if (!features[TF_FEATURE_IMAGES])
       add_argument(arguments, "-U__IMAGE_SUPPORT__");
 }
@@ -92,8 +94,8 @@ add_features(void *mem_ctx, struct arguments *arguments, const bool *features, c
 static struct tf_clang_run
 plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source)
 {
-   /* The language, the list of features, the image macro and contraction make four. */
-   size_t capacity = ARRAY_SIZE(fixed_arguments) + 4 + 2 * TF_FEATURE_COUNT +
+   /* The language, the list of features, the image macro, assembly and contraction make five. */
+   size_t capacity = ARRAY_SIZE(fixed_arguments) + 5 + 2 * TF_FEATURE_COUNT +
                      source->argument_count + ARRAY_SIZE(final_arguments);
    struct arguments arguments = {ralloc_array(mem_ctx, const char *, capacity)};
    add_arguments(&arguments, fixed_arguments, ARRAY_SIZE(fixed_arguments));
@@ -104,7 +106,8 @@ plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source
    add_argument(&arguments, job->codegen_flags & TF_CODEGEN_NO_OPTIMIZE ? "-ffp-contract=off"
                                                                         : "-ffp-contract=on");
    add_arguments(&arguments, final_arguments, ARRAY_SIZE(final_arguments));
-   return (struct tf_clang_run){arguments.list, arguments.count, tf_files_find, source->files};
+   return (struct tf_clang_run){arguments.list, arguments.count, tf_files_find, source->files,
+                                job->features[TF_FEATURE_NVIDIA_DIALECT]};
 }
 
 static LLVMModuleRef
@@ -157,7 +160,7 @@ tf_source_translate(void *mem_ctx, const struct tf_job *job, const struct tf_sou
    LLVMContextRef context = LLVMContextCreate();
    LLVMModuleRef module =
       compile_and_tidy(&run, context, job->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE, log);
-   if (module) {
+   if (module && (!run.takes_ptx || tf_llvm_wrap_ptx(module, &result.has_inline_ptx, log))) {
       result.depends_on_time = run.read_clock;
       result.declarations = tf_declarations_read(mem_ctx, module);
       result.spirv = translate(mem_ctx, job, module, log);

@@ -14,6 +14,7 @@ struct tf_source {
 struct tf_translation {
    struct tf_words spirv; /* NULL after a failure. */
    struct hash_table *declarations;
+   bool has_inline_ptx;
    bool depends_on_time;
 };
 

@@ -1,5 +1,6 @@
 #include "compiler/frontend/spirv_check.h"
 
+#include "compiler/inline_ptx.h"
 #include "util/ralloc.h"
 
 static bool
@@ -30,6 +31,7 @@ check_calls(const struct tf_spirv_index *index, uint8_t *visits, uint32_t functi
    }
    visits[function] = ON_CALL_STACK;
    bool is_sound = !index->ids[function].is_imported ||
+                   tf_ptx_name_starts(index->ids[function].name, TF_PTX_PREFIX) ||
                    report(log, index, "function", function, "is called but not defined");
    for (const uint32_t *instruction = index->ids[function].definition;
         tf_spirv_opcode(instruction) != SpvOpFunctionEnd;

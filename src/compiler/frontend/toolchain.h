@@ -25,6 +25,7 @@ struct tf_clang_run {
    /* Clang's only way to the file system. It returns NULL if there is no such file or folder. */
    const struct tf_clang_file *(*find)(void *files, const char *path);
    void *files;
+   bool takes_ptx; /* Inline assembly has the syntax and the constraints of PTX. */
 
    bool read_clock; /* Set if the program expanded __DATE__ or __TIME__. */
 };

@@ -2,6 +2,8 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/Basic/Builtins.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -106,10 +108,74 @@ struct KeepInlineBodies : clang::ASTConsumer {
    }
 };
 
+/* The SPIR target, whose class is private to Clang, with the inline assembly of PTX. */
+struct PtxAssemblyTarget : clang::TargetInfo {
+   explicit PtxAssemblyTarget(clang::TargetInfo &target) : TargetInfo(target), spir(&target)
+   {
+      NoAsmVariants = true;
+   }
+
+   bool validateAsmConstraint(const char *&name, ConstraintInfo &info) const override
+   {
+      info.setAllowsRegister();
+      return true;
+   }
+
+   /* Special registers are often written with a single percent sign. */
+   std::optional<std::string> handleAsmEscapedChar(char next) const override
+   {
+      return llvm::isAlpha(next) ? std::optional(std::string{'%', next}) : std::nullopt;
+   }
+
+   llvm::ArrayRef<const char *> getGCCRegNames() const override
+   {
+      return {};
+   }
+   llvm::ArrayRef<GCCRegAlias> getGCCRegAliases() const override
+   {
+      return {};
+   }
+   void getTargetDefines(const clang::LangOptions &options,
+                         clang::MacroBuilder &macros) const override
+   {
+      spir->getTargetDefines(options, macros);
+   }
+   CallingConvCheckResult checkCallingConvention(clang::CallingConv convention) const override
+   {
+      return spir->checkCallingConvention(convention);
+   }
+   bool hasFeature(llvm::StringRef name) const override
+   {
+      return spir->hasFeature(name);
+   }
+
+#define AS_FOR_SPIR(name)                                                                          \
+   auto name() const -> decltype(std::declval<TargetInfo &>().name()) override                     \
+   {                                                                                               \
+      return spir->name();                                                                         \
+   }
+   AS_FOR_SPIR(getTargetBuiltins)
+   AS_FOR_SPIR(getBuiltinVaListKind)
+   AS_FOR_SPIR(getClobbers)
+   AS_FOR_SPIR(getDefaultCallingConv)
+   AS_FOR_SPIR(useFP16ConversionIntrinsics)
+   AS_FOR_SPIR(hasBitIntType)
+   AS_FOR_SPIR(hasInt128Type)
+
+   llvm::IntrusiveRefCntPtr<clang::TargetInfo> spir;
+};
+
 /* Clang's own action for this also sets up a back end and a pipeline of passes. */
 struct EmitIr : clang::ASTFrontendAction {
-   explicit EmitIr(llvm::LLVMContext &owner) : context(owner)
+   EmitIr(llvm::LLVMContext &owner, bool ptx) : context(owner), takes_ptx(ptx)
    {
+   }
+
+   bool BeginInvocation(clang::CompilerInstance &compiler) override
+   {
+      if (takes_ptx)
+         compiler.setTarget(new PtxAssemblyTarget(compiler.getTarget()));
+      return true;
    }
 
    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
@@ -131,6 +197,7 @@ struct EmitIr : clang::ASTFrontendAction {
    }
 
    llvm::LLVMContext &context;
+   bool takes_ptx;
    clang::CodeGenerator *generator = nullptr;
    std::unique_ptr<llvm::Module> module;
 };
@@ -149,7 +216,7 @@ compile(tf_clang_run &run, llvm::LLVMContext &context, llvm::raw_ostream &log)
    compiler.setVerboseOutputStream(log);
    compiler.createFileManager(llvm::makeIntrusiveRefCnt<CallbackFileSystem>(run));
 
-   EmitIr action(context);
+   EmitIr action(context, run.takes_ptx);
    if (!compiler.ExecuteAction(action))
       return nullptr;
    run.read_clock = compiler.getPreprocessor().SawDateOrTime();

@@ -5,7 +5,7 @@ add_library(tf_nir_passes STATIC
   fold_launch_facts.c from_spirv.c guard_uniform_loads.c hoist_invariants.c
   inline.c inputs.c insert_stubs.c keep_no_wrap.c lower_arguments.c lower_async_copies.c
   lower_builtin_calls.c lower_conversions.c lower_copies.c lower_fma.c lower_image_formats.c
-  lower_memory.c lower_printf.c lower_work_items.c narrow_integers.c optimize.c
+  lower_inline_ptx.c lower_memory.c lower_printf.c lower_work_items.c narrow_integers.c optimize.c
   restore_image_derefs.c set_float_rules.c shader.c shape_accesses.c
   split_offsets.c split_private.c strides.c stubs.c
   unroll_private_indexing.c widen_punned_loads.c)

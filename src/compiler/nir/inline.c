@@ -4,6 +4,7 @@
  * dont_inline. Requires: no early returns, and no local variables with initialisers. Ensures:  only
  * reachable functions remain. Those kept use no barrier, image or sampler. Fails:    on recursion,
  * on a function with no body, and on a kernel too large to compile. */
+#include "compiler/inline_ptx.h"
 #include "compiler/nir/tf_nir.h"
 #include "util/u_dynarray.h"
 
@@ -164,7 +165,8 @@ plan_and_inline(struct graph *graph, nir_shader *nir, unsigned size_budget)
       return false;
    util_dynarray_foreach(&graph->order, struct node *, node)
       (*node)->kept =
-         nir->options->driver_functions && (*node)->function->dont_inline && can_keep(*node);
+         tf_ptx_name_starts((*node)->function->name, TF_PTX_STATEMENT) ||
+         (nir->options->driver_functions && (*node)->function->dont_inline && can_keep(*node));
    kernel->kept = true;
    double size = measure(graph);
    while (nir->options->driver_functions && size > size_budget && keep_costliest(graph))

@@ -121,6 +121,8 @@ tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target, const struct 
    set_modes(nir, target, flags);
    NIR_PASS(_, nir, tf_nir_set_float_rules, flags);
    NIR_PASS(_, nir, tf_nir_lower_arguments, kernel);
+   if (module->codegen_flags & TF_CODEGEN_INLINE_PTX && target->features[TF_FEATURE_NVIDIA_DIALECT])
+      NIR_PASS(_, nir, tf_nir_lower_inline_ptx);
    if (!resolve_calls(nir, target, log))
       return NULL;
 
@@ -168,7 +170,8 @@ serve(void *mem_ctx, struct blob_reader *request, struct blob *reply, char **log
 
    struct blob serialized;
    blob_init(&serialized);
-   nir_serialize(&serialized, nir, true);
+   /* Inline PTX lives in the names of functions. */
+   nir_serialize(&serialized, nir, !(module.codegen_flags & TF_CODEGEN_INLINE_PTX));
    ir.nir = serialized.data;
    ir.nir_size = serialized.size;
    _mesa_blake3_compute(ir.nir, ir.nir_size, ir.hash);

@@ -46,6 +46,7 @@ bool tf_nir_pack_inputs(nir_shader *nir, const struct tf_signature *kernel,
 
 bool tf_nir_lower_builtin_calls(nir_shader *nir);
 bool tf_nir_lower_async_copies(nir_shader *nir);
+bool tf_nir_lower_inline_ptx(nir_shader *nir);
 bool tf_nir_lower_printf(nir_shader *nir, uint32_t buffer_size);
 bool tf_nir_inline(nir_shader *nir, unsigned size_budget, char **log);
 

@@ -4,6 +4,12 @@
 
 #include "drivers/nvidia/nvidia.h"
 
+static size_t
+key_size_of(const struct tf_kernel_ir *ir)
+{
+   return sizeof(struct tf_nv_key) + (ir->texture_count + ir->image_count) * sizeof(uint16_t);
+}
+
 static cu_result
 launch(struct tf_nv_context *context, const struct tf_nv_code *code, const struct tf_nv_key *key,
        const struct pipe_grid_info *grid)
@@ -33,8 +39,7 @@ tf_nv_launch_grid(struct pipe_context *base, const struct pipe_grid_info *grid)
    struct tf_nv_context *context = tf_nv_context(base);
    struct tf_nv_screen *screen = tf_nv_screen(base->screen);
    const struct tf_kernel_ir *ir = tf_driver_kernel_ir(context->kernel);
-   size_t key_size =
-      sizeof(struct tf_nv_key) + (ir->texture_count + ir->image_count) * sizeof(uint16_t);
+   size_t key_size = key_size_of(ir);
    alignas(struct tf_nv_key) uint8_t key_bytes[key_size];
    struct tf_nv_key *key = (struct tf_nv_key *)key_bytes;
    static int experiment = -1;
@@ -75,4 +80,30 @@ tf_nv_take_failure(struct pipe_context *base, char **log)
    context->log = NULL;
    context->has_failed = false;
    return has_failed;
+}
+
+bool
+tf_nv_check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source, char **log)
+{
+   const struct tf_kernel_ir *ir = source->ir;
+   struct tf_driver_kernel *kernel = tf_driver_kernel_create(screen, &tf_nv_loader, source);
+   struct tf_nv_key *key = malloc(key_size_of(ir));
+   void *inputs = calloc(1, ir->input_size + 1);
+   struct tf_driver_variant *variant = NULL;
+   if (kernel && key && inputs) {
+      *key =
+         (struct tf_nv_key){tf_nv_screen(screen)->capability, ir->texture_count, ir->image_count};
+      for (unsigned i = 0; i < ir->texture_count + ir->image_count; i++)
+         key->formats[i] = PIPE_FORMAT_R32G32B32A32_FLOAT;
+      const struct tf_launch_hints hints = {{{screen->compute_caps.subgroup_sizes, 1, 1}}};
+      variant = tf_driver_variant_acquire(
+         kernel, &(struct tf_variant_query){&hints, inputs, key, key_size_of(ir)}, log);
+   }
+   if (variant)
+      tf_driver_variant_release(variant, 0);
+   if (kernel)
+      tf_driver_kernel_destroy(kernel);
+   free(inputs);
+   free(key);
+   return variant != NULL;
 }

@@ -177,4 +177,6 @@ void tf_nv_finish_loading(void);
 /* launch.c */
 
 void tf_nv_launch_grid(struct pipe_context *context, const struct pipe_grid_info *grid);
+bool tf_nv_check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source,
+                        char **log);
 bool tf_nv_take_failure(struct pipe_context *context, char **log);

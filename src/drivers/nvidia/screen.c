@@ -36,6 +36,19 @@ get_name(struct pipe_screen *screen)
    return tf_nv_screen(screen)->name;
 }
 
+static unsigned
+get_nvidia_attribute(struct pipe_screen *screen, unsigned index)
+{
+   static const enum cu_attribute names[TF_NVIDIA_ATTRIBUTE_COUNT] = {
+      CU_CAPABILITY_MAJOR, CU_CAPABILITY_MINOR, CU_REGISTERS_PER_BLOCK, CU_WARP_SIZE,
+      CU_OVERLAPS_COPIES,  CU_HAS_WATCHDOG,     CU_IS_INTEGRATED,       CU_COPY_ENGINES,
+      CU_PCI_BUS,          CU_PCI_DEVICE,       CU_PCI_DOMAIN,
+   };
+   /* A slot has three bits for the function. */
+   return attribute(tf_nv_screen(screen)->device, names[index])
+          << (names[index] == CU_PCI_DEVICE ? 3 : 0);
+}
+
 static const char *
 describe_loss(struct pipe_screen *screen)
 {
@@ -134,6 +147,8 @@ tf_nvidia_open(unsigned index)
       .copy = tf_nv_copy,
       .fill = tf_nv_fill,
       .publish = tf_nv_publish,
+      .check_kernel = tf_nv_check_kernel,
+      .get_nvidia_attribute = get_nvidia_attribute,
       .describe_loss = describe_loss,
    };
    static unsigned count;

@@ -48,6 +48,8 @@ declare(struct tf_translator *t, LLVMValueRef *arguments, unsigned count)
 void
 tf_emit_call(struct tf_translator *t, nir_call_instr *call)
 {
+   if (t->backend->emit(t, &call->instr))
+      return;
    struct tf_shapes *callee = tf_shapes_of_function(t->all_shapes, call->callee);
    struct util_dynarray list;
    util_dynarray_init(&list, t->records);
@@ -115,7 +117,8 @@ tf_translate_kernel(struct tf_translator *t, struct tf_shapes *shapes)
    LLVMBasicBlockRef end = LLVMGetInsertBlock(t->builder);
    for (unsigned i = 1; i < count; i++) {
       t->shapes = &shapes[i];
-      emit_function(t, t->functions[i]);
+      if (t->functions[i])
+         emit_function(t, t->functions[i]);
    }
    LLVMPositionBuilderAtEnd(t->builder, end);
    return !t->failed;

@@ -19,8 +19,8 @@ struct tf_value {
 struct tf_translator;
 
 struct tf_backend {
-   /* Intrinsics and texture instructions; returns false for one that it does not know. It sees a
-    * control barrier only if the group is a single chunk. */
+   /* Intrinsics, texture instructions and any calls that are its own; returns false for one that it
+    * does not know. It sees a control barrier only if the group is a single chunk. */
    bool (*emit)(struct tf_translator *t, nir_instr *instr);
    /* A better way to compute an ALU instruction, or NULL. The operands are all scalars or all
     * vectors, typed as the operation reads them. Optional. */

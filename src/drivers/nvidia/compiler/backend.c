@@ -40,6 +40,8 @@ simple_value(struct tf_translator *t, nir_intrinsic_instr *intr, unsigned compon
       return read_id(t, "ctaid", component, nir->options->max_workgroup_count[component]);
    case nir_intrinsic_load_local_invocation_id:
       return read_id(t, "tid", component, nir->info.workgroup_size[component]);
+   case nir_intrinsic_load_return_param_amd:
+      return tf_nv_result(t, tf_nv(t)->outputs, nir_intrinsic_param_idx(intr));
    case nir_intrinsic_optimization_barrier_vgpr_amd:
       return tf_nv_source(t, intr->src[0], component);
    default:
@@ -62,6 +64,8 @@ emit_barrier(struct tf_translator *t, const nir_intrinsic_instr *intr)
 static bool
 emit(struct tf_translator *t, nir_instr *instr)
 {
+   if (instr->type == nir_instr_type_call)
+      return tf_nv_emit_statement(t, nir_instr_as_call(instr));
    if (instr->type == nir_instr_type_tex) {
       tf_nv_emit_texture(t, nir_instr_as_tex(instr));
       return true;

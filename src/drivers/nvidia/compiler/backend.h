@@ -26,6 +26,7 @@ struct tf_nv_translator {
    LLVMValueRef *parameters; /* By their offset, in words. */
    LLVMValueRef inputs;      /* The entry's own copy, which becomes its parameters again. */
    LLVMValueRef local_memory;
+   LLVMValueRef outputs; /* Of the last statement of inline PTX. */
 };
 
 static inline struct tf_nv_translator *
@@ -51,6 +52,7 @@ bool tf_nv_emit_entry(struct tf_nv_translator *nv, struct tf_shapes *shapes);
 
 enum tf_nv_effect {
    TF_NV_PURE,     /* It may be moved, merged and dropped. */
+   TF_NV_IN_STEP,  /* Likewise, as long as the same work-items run it together. */
    TF_NV_IN_PLACE, /* It stays in order with memory accesses, and with the other work-items. */
 };
 
@@ -58,6 +60,17 @@ enum tf_nv_effect {
  * a struct. */
 LLVMValueRef tf_nv_ptx(struct tf_translator *t, enum tf_nv_effect effect, LLVMTypeRef result,
                        const char *text, LLVMValueRef *operands, unsigned count);
+
+/* Likewise, with LLVM's constraints given, and not made from the types. */
+LLVMValueRef tf_nv_constrained_ptx(struct tf_translator *t, enum tf_nv_effect effect,
+                                   LLVMTypeRef result, const char *text, const char *constraints,
+                                   LLVMValueRef *operands, unsigned count);
+LLVMTypeRef tf_nv_result_type(struct tf_translator *t, LLVMTypeRef *types, unsigned count);
+LLVMValueRef tf_nv_result(struct tf_translator *t, LLVMValueRef results, unsigned index);
+
+/* Returns false for a call that is not inline PTX. */
+bool tf_nv_emit_statement(struct tf_translator *t, nir_call_instr *call);
+bool tf_nv_ptx_may_reach_buffers(const nir_shader *nir);
 
 /* Returns false for an intrinsic that is not a load, a store or an atomic. */
 bool tf_nv_emit_access(struct tf_translator *t, nir_intrinsic_instr *intr);

@@ -35,6 +35,7 @@ prepare(struct tf_variant_request *request, struct blob *reply)
    nir->info.float_controls_execution_mode &= ~FLOAT_CONTROLS_DENORM_FLUSH_TO_ZERO_FP32;
    request->wide_offsets =
       !request->key.small_buffers || !(((struct tf_nv_key *)request->driver_key)->experiment & 1);
+   request->key.distinct_buffers &= !tf_nv_ptx_may_reach_buffers(nir);
    tf_variant_fold(request, reply);
    if (request->wide_offsets)
       NIR_PASS(_, nir, tf_nir_split_offsets);

@@ -31,23 +31,51 @@ tf_nv_ptx(struct tf_translator *t, enum tf_nv_effect effect, LLVMTypeRef result,
    } else if (LLVMGetTypeKind(result) != LLVMVoidTypeKind) {
       ralloc_asprintf_append(&constraints, ",=%c", register_class(result));
    }
-   LLVMTypeRef types[count + 1];
-   for (unsigned i = 0; i < count; i++) {
-      types[i] = LLVMTypeOf(operands[i]);
-      ralloc_asprintf_append(&constraints, ",%c", register_class(types[i]));
-   }
+   for (unsigned i = 0; i < count; i++)
+      ralloc_asprintf_append(&constraints, ",%c", register_class(LLVMTypeOf(operands[i])));
    if (effect == TF_NV_IN_PLACE)
       ralloc_strcat(&constraints, ",~{memory}");
+   LLVMValueRef call =
+      tf_nv_constrained_ptx(t, effect, result, text, constraints + 1, operands, count);
+   ralloc_free(constraints);
+   return call;
+}
 
+LLVMValueRef
+tf_nv_constrained_ptx(struct tf_translator *t, enum tf_nv_effect effect, LLVMTypeRef result,
+                      const char *text, const char *constraints, LLVMValueRef *operands,
+                      unsigned count)
+{
+   LLVMTypeRef types[count + 1];
+   for (unsigned i = 0; i < count; i++)
+      types[i] = LLVMTypeOf(operands[i]);
    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
    LLVMValueRef code =
-      LLVMGetInlineAsm(type, text, strlen(text), constraints + 1, strlen(constraints + 1),
+      LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
                        effect == TF_NV_IN_PLACE, false, LLVMInlineAsmDialectATT, false);
-   ralloc_free(constraints);
    LLVMValueRef call = LLVMBuildCall2(t->builder, type, code, operands, count, "");
    add_call_attribute(t, call, "nounwind");
-   add_call_attribute(t, call, "willreturn");
-   /* With a value of zero, the first says that no memory is touched. */
-   add_call_attribute(t, call, effect == TF_NV_PURE ? "memory" : "convergent");
+   if (effect != TF_NV_PURE)
+      add_call_attribute(t, call, "convergent");
+   if (effect != TF_NV_IN_PLACE) {
+      add_call_attribute(t, call, "willreturn");
+      add_call_attribute(t, call, "memory"); /* With a value of zero: none is touched. */
+   }
    return call;
+}
+
+LLVMTypeRef
+tf_nv_result_type(struct tf_translator *t, LLVMTypeRef *types, unsigned count)
+{
+   return count > 1 ? LLVMStructTypeInContext(t->llvm, types, count, false)
+          : count   ? types[0]
+                    : LLVMVoidTypeInContext(t->llvm);
+}
+
+LLVMValueRef
+tf_nv_result(struct tf_translator *t, LLVMValueRef results, unsigned index)
+{
+   return LLVMGetTypeKind(LLVMTypeOf(results)) == LLVMStructTypeKind
+             ? LLVMBuildExtractValue(t->builder, results, index, "")
+             : results;
 }

@@ -57,16 +57,12 @@ finish(struct instruction *i, enum tf_nv_effect effect, nir_def *def, LLVMTypeRe
 {
    struct tf_translator *t = i->t;
    LLVMTypeRef types[] = {element, element, element, element};
-   LLVMTypeRef type = !def ? LLVMVoidTypeInContext(t->llvm)
-                      : i->result_count == 1
-                         ? element
-                         : LLVMStructTypeInContext(t->llvm, types, i->result_count, false);
+   LLVMTypeRef type = tf_nv_result_type(t, types, i->result_count);
    ralloc_strcat(&i->text, ";");
    LLVMValueRef result = tf_nv_ptx(t, effect, type, i->text, i->operands, i->count);
    ralloc_free(i->text);
    for (unsigned n = 0; def && n < i->result_count; n++) {
-      LLVMValueRef value =
-         i->result_count > 1 ? LLVMBuildExtractValue(t->builder, result, n, "") : result;
+      LLVMValueRef value = tf_nv_result(t, result, n);
       tf_nv_define(t, def, n, def->bit_size == 8 ? tf_resize(t, value, 8, false) : value);
    }
 }
