@@ -47,8 +47,8 @@ server_environment(void)
    return kept;
 }
 
-/* The server keeps none of the application's descriptors or signal settings, and its own session
- * puts it out of reach of the terminal's Ctrl-C. */
+/* The server keeps none of the application's descriptors or signal settings, and its own process
+ * group puts it out of reach of the terminal's Ctrl-C. A session of its own would escape `nice`. */
 static bool
 isolate(struct launch *launch, int socket)
 {
@@ -62,7 +62,7 @@ isolate(struct launch *launch, int socket)
           !posix_spawn_file_actions_adddup2(files, STDIN_FILENO, STDOUT_FILENO) &&
           !posix_spawnattr_setsigdefault(&launch->attributes, &all) &&
           !posix_spawnattr_setsigmask(&launch->attributes, &none) &&
-          !posix_spawnattr_setflags(&launch->attributes, POSIX_SPAWN_SETSID |
+          !posix_spawnattr_setflags(&launch->attributes, POSIX_SPAWN_SETPGROUP |
                                                             POSIX_SPAWN_SETSIGDEF |
                                                             POSIX_SPAWN_SETSIGMASK);
 }
