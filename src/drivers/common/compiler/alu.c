@@ -277,7 +277,7 @@ tf_emit_alu(struct tf_translator *t, nir_alu_instr *alu)
       return true;
    struct tf_value value = {tf_part_count(t, shape)};
    for (unsigned piece = 0; piece < value.count; piece++) {
-      LLVMValueRef operands[NIR_ALU_MAX_INPUTS];
+      LLVMValueRef operands[NIR_ALU_MAX_INPUTS] = {0};
       for (unsigned i = 0; i < nir_op_infos[alu->op].num_inputs; i++)
          operands[i] = typed(t, alu, i, operand_for(t, alu, shape, i, piece));
       LLVMValueRef part = compute(t, alu, operands);
