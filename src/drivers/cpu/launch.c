@@ -145,11 +145,12 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
       state->kernel, &(struct tf_variant_query){&hints, state->inputs, &full_key, key_size}, &log);
    if (variant)
       tf_driver_variant_release(variant, run_variant(variant, &run));
-   if (run.lacks_memory)
-      log = strdup("error: the kernel needs more private memory than the machine can spare\n");
    if (!variant || run.lacks_memory) {
       free(state->log);
-      state->log = log;
+      state->log =
+         variant
+            ? strdup("error: the kernel needs more private memory than the machine can spare\n")
+            : log;
       state->has_failed = true;
    }
 }

@@ -358,7 +358,7 @@ static void
 load_shared_by_piece(const struct tf_access *access, const struct tf_shape *result)
 {
    struct tf_translator *t = access->t;
-   struct tf_value values[NIR_MAX_VEC_COMPONENTS];
+   struct tf_value values[NIR_MAX_VEC_COMPONENTS] = {0};
    for (unsigned piece = 0; piece < tf_part_count(t, result); piece++) {
       LLVMValueRef pointer = tf_access_lane_pointer(access, piece, 0, NULL);
       if (t->mask.count && result->level == TF_PIECE && !tf_access_is_within_margin(access))
@@ -386,7 +386,7 @@ tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr)
       load_shared_by_piece(access, result);
       return;
    }
-   struct tf_value values[NIR_MAX_VEC_COMPONENTS];
+   struct tf_value values[NIR_MAX_VEC_COMPONENTS] = {0};
    for (load.piece = 0; load.piece < t->lanes->pieces; load.piece++) {
       for (unsigned c = 0; c < access->components; c++)
          load.results[c] = tf_variable(t, LLVMVectorType(access->element, access->width));
