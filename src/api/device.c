@@ -52,7 +52,7 @@ identity(const struct tf_info *out, const struct tf_device *device, cl_device_in
       return tf_info_value(out, cl_uint, 1);
    case CL_DEVICE_MAX_CLOCK_FREQUENCY:
       return tf_info_value(out, cl_uint,
-                           tf_device_runs_on_host(device)
+                           device->type == CL_DEVICE_TYPE_CPU
                               ? tf_topology_clock()
                               : screen->compute_caps.max_clock_frequency);
    default:

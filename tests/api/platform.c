@@ -43,8 +43,9 @@ TF_TEST(identity)
                      "cl_khr_icd");
    TF_CHECK_STR(TF_QUERY_STRING(clGetDeviceInfo, tf_device(), CL_DEVICE_PROFILE), "FULL_PROFILE");
 
-   /* Applications rank devices by this. */
-   TF_CHECK(DEVICE_VALUE(cl_uint, CL_DEVICE_MAX_CLOCK_FREQUENCY) > 0);
+   /* Applications rank devices by this. Vulkan does not tell a GPU's. */
+   if (DEVICE_VALUE(cl_device_type, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU)
+      TF_CHECK(DEVICE_VALUE(cl_uint, CL_DEVICE_MAX_CLOCK_FREQUENCY) > 0);
 
    /* Applications parse these, and some refuse a driver by its name. */
    const char *versions[] = {TF_QUERY_STRING(clGetPlatformInfo, tf_platform(), CL_PLATFORM_VERSION),
