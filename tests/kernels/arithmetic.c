@@ -165,3 +165,17 @@ TF_TEST(negative_floats_saturate_to_an_unsigned_zero)
    for (unsigned i = 0; i < TF_COUNT(in); i++)
       TF_CHECK_EQ(out[i], 0);
 }
+
+TF_TEST(doubles_round_towards_zero_on_either_side_of_one)
+{
+   tf_need_extension("cl_khr_fp64");
+   const cl_double in[] = {1 - 0x1p-53, 0x1p-53 - 1, 2 - 0x1p-52, 0.5 + 0x1p-40, 1e300};
+   const cl_double expected[] = {1 - 0x1p-24, 0x1p-24 - 1, 2 - 0x1p-23, 0.5, 0x1.fffffep127};
+   const cl_double *out =
+      tf_run("kernel void k(global double *v) {\n"
+             "   v[get_global_id(0)] = convert_float_rtz(v[get_global_id(0)]);\n"
+             "}",
+             sizeof(in), in, TF_COUNT(in), 0);
+   for (unsigned i = 0; i < TF_COUNT(in); i++)
+      TF_CHECK_MSG(out[i] == expected[i], "%a became %a", in[i], out[i]);
+}

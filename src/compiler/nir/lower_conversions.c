@@ -4,15 +4,23 @@
 #include "compiler/nir/tf_nir.h"
 #include "nir_conversion_builder.h"
 
+/* From double to float. NIR's own version rounds positive numbers below 1 upwards. */
+static nir_def *
+narrow_towards_zero(nir_builder *b, nir_def *value)
+{
+   nir_def *nearest = nir_f2f32(b, value);
+   nir_def *grew = nir_flt(b, nir_fabs(b, value), nir_fabs(b, nir_f2f64(b, nearest)));
+   return nir_isub(b, nearest, nir_b2i32(b, grew));
+}
+
 /* Rounds towards zero and then sets the last bit if anything was lost. Rounding the result to half,
  * in any mode, gives what rounding the double would. */
 static nir_def *
 narrow_to_odd(nir_builder *b, nir_def *value)
 {
-   nir_def *nearest = nir_f2f32(b, value), *back = nir_f2f64(b, nearest);
-   nir_def *grew = nir_flt(b, nir_fabs(b, value), nir_fabs(b, back));
-   nir_def *lost = nir_ior(b, grew, nir_flt(b, nir_fabs(b, back), nir_fabs(b, value)));
-   nir_def *odd = nir_ior(b, nir_isub(b, nearest, nir_b2i32(b, grew)), nir_b2i32(b, lost));
+   nir_def *cut = narrow_towards_zero(b, value);
+   nir_def *lost = nir_flt(b, nir_fabs(b, nir_f2f64(b, cut)), nir_fabs(b, value));
+   nir_def *odd = nir_ior(b, cut, nir_b2i32(b, lost));
 
    /* A device may flush denormal floats, and to a half all tiny values are alike. */
    nir_def *tiny =
@@ -50,6 +58,8 @@ convert(nir_builder *b, nir_intrinsic_instr *intr)
    if (to == nir_type_float16 && (from == nir_type_float32 || from == nir_type_float64))
       return round_to_half(b, intr->src[0].ssa, mode);
    nir_def *value = intr->src[0].ssa;
+   if (from == nir_type_float64 && to == nir_type_float32 && mode == nir_rounding_mode_rtz)
+      return narrow_towards_zero(b, value);
    bool saturates = nir_intrinsic_saturate(intr);
    nir_def *result = nir_convert_with_rounding(b, value, from, to, mode, saturates);
    if (!saturates || nir_alu_type_get_base_type(from) != nir_type_float)
