@@ -42,7 +42,7 @@ is_selected(const struct bench_case *bench)
    bool selected = !patterns[0];
    for (char **pattern = patterns; *pattern; pattern++)
       selected |= matches(*pattern, bench->name);
-   return selected && (include_huge || !matches("^huge/", bench->name));
+   return selected && (include_huge || !matches("^huge", bench->name));
 }
 
 static struct bench_result

@@ -118,6 +118,8 @@ const struct bench_case transfer_cases[] = {
    {"transfer-large/rectangles-4MiB", to_host, read_rectangles, 4 * MIB},
    {"transfer-large/copy-64MiB", to_device, copy, 64 * MIB},
    {"transfer-large/fill-64MiB", to_device, fill, 64 * MIB},
+   {"huge-transfer/write-256MiB", to_device, write_blocking, 256 * MIB},
+   {"huge-transfer/read-256MiB", to_host, read_blocking, 256 * MIB},
    {"map/read-4KiB", to_host, map_and_read, 4 * KIB},
    {"map/write-4KiB", to_device, map_and_write, 4 * KIB},
    {"map/read-16MiB", to_host, map_and_read, 16 * MIB},

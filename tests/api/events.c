@@ -219,6 +219,31 @@ TF_TEST(events_order_two_queues)
    TF_OK(clReleaseCommandQueue(queues[1]));
 }
 
+/* With no user event in the way, a GPU waits for the other queue by itself. */
+TF_TEST(a_command_ends_after_those_of_other_queues_that_it_waits_for)
+{
+   cl_command_queue queues[] = {new_queue(0), new_queue(0), new_queue(0)};
+   for (int round = 0; round < 50; round++) {
+      cl_mem number = tf_buffer(sizeof(int), NULL);
+      cl_event events[10] = {0};
+      for (int i = 0; i < 9; i++)
+         events[i] = append(queues[i % 3], number, i + 1, i ? events[i - 1] : NULL);
+      if (round % 2) {
+         struct call *call = listen_for(events[8], CL_COMPLETE);
+         TF_OK(clFlush(queues[2]));
+         TF_CHECK_EQ(await_call(call), CL_COMPLETE);
+      } else {
+         TF_OK(clWaitForEvents(1, &events[8]));
+      }
+      for (int i = 0; i < 9; i++)
+         TF_CHECK_EQ(TF_QUERY(cl_int, clGetEventInfo, events[i], CL_EVENT_COMMAND_EXECUTION_STATUS), CL_COMPLETE);
+      check_number(number, 123456789);
+      release(events);
+   }
+   for (int i = 0; i < 3; i++)
+      TF_OK(clReleaseCommandQueue(queues[i]));
+}
+
 TF_TEST(out_of_order_commands_pass_a_marker_but_not_a_barrier)
 {
    cl_command_queue queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);

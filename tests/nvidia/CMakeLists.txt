@@ -1,3 +1,11 @@
+# The test programs on the nvidia driver, which are skipped on a machine without such a GPU.
+get_directory_property(programs DIRECTORY .. BUILDSYSTEM_TARGETS)
+list(FILTER programs INCLUDE REGEX "^test_(api|kernels|programs|random)")
+foreach(program IN LISTS programs)
+  trefoil_add_device_test(nvidia/gpu/${program} nvidia
+    sh -c "test -e /dev/nvidiactl || exit 77 && exec \"$0\"" $<TARGET_FILE:${program}>)
+endforeach()
+
 # What can be checked of the nvidia driver without a GPU: its PTX, and its transfers.
 find_program(TREFOIL_PTXAS ptxas PATHS /usr/local/cuda/bin)
 if(NOT TREFOIL_PTXAS)

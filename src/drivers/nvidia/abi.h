@@ -14,7 +14,6 @@
 struct tf_nv_key {
    uint16_t capability; /* 90 for 9.0. */
    uint16_t texture_count, image_count;
-   uint16_t experiment;
    uint16_t formats[]; /* The pipe_format of each texture, then of each image. */
 };
 

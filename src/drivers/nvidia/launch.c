@@ -42,10 +42,7 @@ tf_nv_launch_grid(struct pipe_context *base, const struct pipe_grid_info *grid)
    size_t key_size = key_size_of(ir);
    alignas(struct tf_nv_key) uint8_t key_bytes[key_size];
    struct tf_nv_key *key = (struct tf_nv_key *)key_bytes;
-   static int experiment = -1;
-   if (experiment < 0)
-      experiment = getenv("NVX") ? atoi(getenv("NVX")) : 0;
-   *key = (struct tf_nv_key){screen->capability, ir->texture_count, ir->image_count, experiment};
+   *key = (struct tf_nv_key){screen->capability, ir->texture_count, ir->image_count};
    for (unsigned i = 0; i < ir->texture_count; i++)
       key->formats[i] = context->textures[i].format;
    for (unsigned i = 0; i < ir->image_count; i++)

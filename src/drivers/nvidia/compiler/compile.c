@@ -33,12 +33,11 @@ prepare(struct tf_variant_request *request, struct blob *reply)
    /* Only estimates flush denormals, so folded constants must keep them. */
    unsigned float_mode = nir->info.float_controls_execution_mode;
    nir->info.float_controls_execution_mode &= ~FLOAT_CONTROLS_DENORM_FLUSH_TO_ZERO_FP32;
-   request->wide_offsets =
-      !request->key.small_buffers || !(((struct tf_nv_key *)request->driver_key)->experiment & 1);
+   /* One instruction scales an index and adds it to a 64-bit address. */
+   request->wide_offsets = true;
    request->key.distinct_buffers &= !tf_nv_ptx_may_reach_buffers(nir);
    tf_variant_fold(request, reply);
-   if (request->wide_offsets)
-      NIR_PASS(_, nir, tf_nir_split_offsets);
+   NIR_PASS(_, nir, tf_nir_split_offsets);
    NIR_PASS(_, nir, nir_opt_copy_prop);
    tf_variant_find_buffers(request);
    NIR_PASS(_, nir, nir_lower_wrmasks);
