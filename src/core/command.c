@@ -55,8 +55,12 @@ void
 tf_command_execute(struct tf_command *command)
 {
    struct tf_event *event = &command->event;
+   cl_int status = CL_RUNNING;
    for (unsigned i = 0; i < command->dependency_count; i++) {
       struct tf_event *other = command->dependencies[i].event;
+      /* The device will hold it back. */
+      if (!tf_event_has_ended(other))
+         status = CL_SUBMITTED;
       if (has_failed(other, event->queue))
          command->result = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
       if (!command->dependencies[i].is_followed)
@@ -66,7 +70,7 @@ tf_command_execute(struct tf_command *command)
    }
    if (command->result != CL_SUCCESS)
       return;
-   tf_event_tell(event, tf_event_advance(event, CL_RUNNING));
+   tf_event_tell(event, tf_event_advance(event, status));
    if (event->is_profiled)
       command->result = execute_profiled(command, event->queue);
    else if (command->kind->execute)

@@ -28,7 +28,6 @@ prepare(struct tf_variant_request *request, struct blob *reply)
    struct util_dynarray slots;
    util_dynarray_init(&slots, nir);
    NIR_PASS(_, nir, tf_nv_hide_estimates);
-   NIR_PASS(_, nir, tf_nv_lower_images, request->driver_key, &slots);
 
    /* Only estimates flush denormals, so folded constants must keep them. */
    unsigned float_mode = nir->info.float_controls_execution_mode;
@@ -37,6 +36,11 @@ prepare(struct tf_variant_request *request, struct blob *reply)
    request->wide_offsets = true;
    request->key.distinct_buffers &= !tf_nv_ptx_may_reach_buffers(nir);
    tf_variant_fold(request, reply);
+   /* Only now, as folding knows no inputs but the kernel's own. */
+   bool has_images = false;
+   NIR_PASS(has_images, nir, tf_nv_lower_images, request->driver_key, &slots);
+   if (has_images)
+      tf_nir_optimize(nir);
    NIR_PASS(_, nir, tf_nir_split_offsets);
    NIR_PASS(_, nir, nir_opt_copy_prop);
    tf_variant_find_buffers(request);
