@@ -82,8 +82,8 @@ TF_TEST(private_memory_is_there_or_the_launch_fails)
 {
    tf_need_cpu_driver();
    cl_uint last;
-   /* A terabyte for the group. */
-   TF_CHECK_EQ(run_with_private_words(1 << 28, 1024, &last), CL_OUT_OF_RESOURCES);
+   /* 64 GiB for the group. */
+   TF_CHECK_EQ(run_with_private_words(1 << 24, 1024, &last), CL_OUT_OF_RESOURCES);
    TF_OK(run_with_private_words(1 << 14, 1024, &last));
    TF_CHECK_EQ(last, 1023 + 7);
    TF_OK(run_with_private_words(1 << 22, 4, &last));
