@@ -10,6 +10,10 @@ lower_arithmetic(nir_shader *nir, const struct tf_target *target)
    /* A GPU divides by multiplying with a reciprocal, which underflows for a huge divisor. */
    if (!target->host_lanes)
       NIR_PASS(_, nir, nir_scale_fdiv);
+   /* Without AVX-512, llvmpipe takes every double from 2^24 on for a whole number. */
+   if (target->host_lanes)
+      NIR_PASS(_, nir, nir_lower_doubles, NULL,
+               nir_lower_dtrunc | nir_lower_dfloor | nir_lower_dceil | nir_lower_dfract | nir_lower_dround_even);
    NIR_PASS(_, nir, nir_lower_fp16_casts, nir_lower_fp16_all);
    NIR_PASS(_, nir, nir_lower_flrp, 16 | 32 | 64, true);
    NIR_PASS(_, nir, nir_lower_alu);
