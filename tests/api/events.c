@@ -236,7 +236,8 @@ TF_TEST(a_command_ends_after_those_of_other_queues_that_it_waits_for)
          TF_OK(clWaitForEvents(1, &events[8]));
       }
       for (int i = 0; i < 9; i++)
-         TF_CHECK_EQ(TF_QUERY(cl_int, clGetEventInfo, events[i], CL_EVENT_COMMAND_EXECUTION_STATUS), CL_COMPLETE);
+         TF_CHECK_EQ(TF_QUERY(cl_int, clGetEventInfo, events[i], CL_EVENT_COMMAND_EXECUTION_STATUS),
+                     CL_COMPLETE);
       check_number(number, 123456789);
       release(events);
    }

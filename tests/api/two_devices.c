@@ -23,7 +23,9 @@ ask_for_a_second_device(void)
    const char *named = getenv("TREFOIL_DEVICES"), *first = named ? named : "llvmpipe";
    char both[64];
    snprintf(both, sizeof(both), "%s,%s", first,
-            strcmp(first, "llvmpipe") == 0 ? "zink" : strcmp(first, "nvidia") == 0 ? "cpu" : "llvmpipe");
+            strcmp(first, "llvmpipe") == 0 ? "zink"
+            : strcmp(first, "nvidia") == 0 ? "cpu"
+                                           : "llvmpipe");
    setenv("TREFOIL_DEVICES", both, true);
 }
 

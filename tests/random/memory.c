@@ -13,7 +13,7 @@ struct cell {
 
 static struct {
    const struct program *program;
-   uint32_t group, phases[2]; /* Of global and of local memory. */
+   uint32_t group, phases[2];               /* Of global and of local memory. */
    uint32_t last_phases[MAX_GROUP_SIZE][2]; /* Of the work-items that have left. */
    bool any_has_left;
    struct cell *cells[MAX_ARRAYS];
@@ -95,7 +95,8 @@ static bool
 is_abandoned(const struct cell *cell, enum space space)
 {
    for (unsigned i = 0; memory.any_has_left && cell->by_group && i < MAX_GROUP_SIZE; i++) {
-      if ((cell->item == i || cell->item == SEVERAL_ITEMS) && memory.last_phases[i][space == LOCAL] == cell->phase)
+      if ((cell->item == i || cell->item == SEVERAL_ITEMS) &&
+          memory.last_phases[i][space == LOCAL] == cell->phase)
          return true;
    }
    return false;

@@ -303,7 +303,7 @@ print_simple_statement(const struct node *node)
       if (node->number)
          print("ADD_BY_SWAPS(%T, %X, %X)", operands[0]->type, operands[0], operands[1]);
       else
-      print("atomic_%s(%X, %X)", atomic_names[node->detail], operands[0], operands[1]);
+         print("atomic_%s(%X, %X)", atomic_names[node->detail], operands[0], operands[1]);
       break;
    case TICKET:
       print("TAKE_TICKET(%T, %X)", operands[0]->type, operands[0]);

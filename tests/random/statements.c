@@ -215,8 +215,11 @@ random_atomic(void)
    if (generator.plans[array].role == TICKETS)
       return statement(TICKET, address(array, with_literal(MULTIPLY, index, 2)), NULL, NULL);
    struct node *operand = random_value(generator.program->arrays[array].element, below(ANY + 1), 1);
-   return add_node((struct node){
-      ATOMIC, {VOID}, generator.plans[array].op, .number = generator.plans[array].op == ADD && chance(40), .operands = {address(array, index), operand}});
+   return add_node((struct node){ATOMIC,
+                                 {VOID},
+                                 generator.plans[array].op,
+                                 .number = generator.plans[array].op == ADD && chance(40),
+                                 .operands = {address(array, index), operand}});
 }
 
 static struct node *

@@ -13,7 +13,8 @@ lower_arithmetic(nir_shader *nir, const struct tf_target *target)
    /* Without AVX-512, llvmpipe takes every double from 2^24 on for a whole number. */
    if (target->host_lanes)
       NIR_PASS(_, nir, nir_lower_doubles, NULL,
-               nir_lower_dtrunc | nir_lower_dfloor | nir_lower_dceil | nir_lower_dfract | nir_lower_dround_even);
+               nir_lower_dtrunc | nir_lower_dfloor | nir_lower_dceil | nir_lower_dfract |
+                  nir_lower_dround_even);
    NIR_PASS(_, nir, nir_lower_fp16_casts, nir_lower_fp16_all);
    NIR_PASS(_, nir, nir_lower_flrp, 16 | 32 | 64, true);
    NIR_PASS(_, nir, nir_lower_alu);
