@@ -7,7 +7,7 @@
 
 #define SMALL_SEGMENT ((size_t)256 << 10)
 #define LARGE_SEGMENT ((size_t)4 << 20)
-/* A fill with a long pattern sends at most so much, and doubles it on the GPU. */
+/* A fill that CUDA has no call for sends at most so much, and doubles it on the GPU. */
 #define FILL_SEED ((size_t)64 << 10)
 
 /* A part of a box, in bytes, rows and slices. */
@@ -221,26 +221,40 @@ tf_nv_copy(struct pipe_context *context, const struct tf_place *to, const struct
 }
 
 static cu_result
-fill_run(struct tf_nv_stream *stream, const struct tf_place *to, const struct tf_place *pattern,
+fill_by_doubling(struct tf_nv_stream *stream, const struct tf_place *to, const uint8_t *pattern,
+                 size_t period, const size_t extent[3])
+{
+   struct piece done = {0};
+   next_piece(&done, extent, FILL_SEED);
+   TF_CUDA_TRY(upload(stream, to, &(struct tf_place){{(uint8_t *)pattern}}, period, done.extent));
+   for (unsigned i = 0; i < 3; i++) {
+      while (done.extent[i] < extent[i]) {
+         struct piece more = done;
+         more.at[i] = done.extent[i];
+         more.extent[i] = MIN2(done.extent[i], extent[i] - done.extent[i]);
+         struct tf_place target = moved(*to, more.at);
+         TF_CUDA_TRY(copy_on_gpu(stream, &target, to, more.extent));
+         done.extent[i] += more.extent[i];
+      }
+   }
+   return CU_SUCCESS;
+}
+
+static cu_result
+fill_run(struct tf_nv_stream *stream, const struct tf_place *to, const uint8_t *pattern,
          size_t period, size_t size)
 {
-   const uint8_t *bytes = pattern->memory.host;
-   while (period > sizeof(uint32_t) && memcmp(bytes, bytes + period / 2, period / 2) == 0)
+   while (period > sizeof(uint32_t) && memcmp(pattern, pattern + period / 2, period / 2) == 0)
       period /= 2;
+   if (period > sizeof(uint32_t))
+      return fill_by_doubling(stream, to, pattern, period, (size_t[]){size, 1, 1});
    cu_address start = address_of(to);
-   if (period <= sizeof(uint32_t)) {
-      uint32_t word = 0;
-      memcpy(&word, bytes, period);
-      TF_CUDA_TRY(tf_nv_stream_prepare(stream));
-      return period == 1   ? tf_cuda.MemsetD8Async(start, word, size, stream->handle)
-             : period == 2 ? tf_cuda.MemsetD16Async(start, word, size / period, stream->handle)
-                           : tf_cuda.MemsetD32Async(start, word, size / period, stream->handle);
-   }
-   TF_CUDA_TRY(upload(stream, to, pattern, period, (size_t[]){MIN2(size, FILL_SEED), 1, 1}));
-   for (size_t done = FILL_SEED; done < size; done *= 2)
-      TF_CUDA_TRY(
-         tf_cuda.MemcpyAsync(start + done, start, MIN2(done, size - done), stream->handle));
-   return CU_SUCCESS;
+   uint32_t word = 0;
+   memcpy(&word, pattern, period);
+   TF_CUDA_TRY(tf_nv_stream_prepare(stream));
+   return period == 1   ? tf_cuda.MemsetD8Async(start, word, size, stream->handle)
+          : period == 2 ? tf_cuda.MemsetD16Async(start, word, size / period, stream->handle)
+                        : tf_cuda.MemsetD32Async(start, word, size / period, stream->handle);
 }
 
 bool
@@ -250,9 +264,8 @@ tf_nv_fill(struct pipe_context *context, const struct tf_place *to, const void *
    struct tf_nv_stream *stream = tf_nv_context(context)->stream;
    if (!tf_nv_enter(stream->screen))
       return false;
-   const struct tf_place source = {{(uint8_t *)pattern}};
    cu_result result = is_packed(to, extent)
-                         ? fill_run(stream, to, &source, pattern_size, volume(extent))
-                         : upload(stream, to, &source, pattern_size, extent);
+                         ? fill_run(stream, to, pattern, pattern_size, volume(extent))
+                         : fill_by_doubling(stream, to, pattern, pattern_size, extent);
    return tf_nv_leave(result);
 }
