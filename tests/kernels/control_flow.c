@@ -137,14 +137,14 @@ TF_TEST(a_large_function_is_called_from_many_places)
       "}\n"
       "kernel void k(global uint *out) {\n"
       "   uint state[2] = {get_global_id(0), 1}, sum = 0;\n"
-      "   X4(X4(X4(sum += stir(state, out + 9); sum ^= stir(state, out + 9);)))\n"
+      "   X4(X4(X4(X4(sum += stir(state, out + 9); sum ^= stir(state, out + 9);))))\n"
       "   out[get_global_id(0)] = sum;\n"
       "}",
       10 * sizeof(cl_uint), (cl_uint[10]){[9] = 99}, 9, 0);
    static const cl_uint table[4] = {3, 5, 7, 11};
    for (cl_uint id = 0; id < 9; id++) {
       cl_uint state[2] = {id, 1}, sum = 0;
-      for (unsigned call = 0; call < 128; call++) {
+      for (unsigned call = 0; call < 512; call++) {
          for (unsigned i = 0; i < 16; i++) {
             state[0] = state[0] * table[state[1] & 3] + 99;
             state[1] ^= state[0] >> 7;
@@ -177,4 +177,15 @@ TF_TEST(a_pointer_outlives_an_unrolled_loop)
                               "}",
                               3 * sizeof(cl_int), NULL, 1, 1);
    TF_CHECK_EQ(out[2], 5);
+}
+
+TF_TEST(vectors_may_be_stored_through_an_unset_pointer_where_nobody_comes)
+{
+   const cl_uint *out = tf_run("kernel void k(global uint *out) {\n"
+                               "   private float *unset;\n"
+                               "   if (out[0]) vstore2(vload2(1, unset) + 1, 0, unset);\n"
+                               "   out[0] = 7;\n"
+                               "}",
+                               sizeof(cl_uint), NULL, 1, 1);
+   TF_CHECK_EQ(out[0], 7);
 }

@@ -205,3 +205,17 @@ TF_TEST(async_copies_stride_through_global_memory)
       data[40 + 2 * i] = data[80 + i] = 3 * i;
    TF_CHECK(!memcmp(out, data, sizeof(data)));
 }
+
+TF_TEST(a_private_pointer_sees_stores_to_its_array)
+{
+   const cl_uint *out = tf_run("kernel void k(global uint *out) {\n"
+                               "   uint id = get_global_id(0), a[4] = {id + 5, 1, 2, 3};\n"
+                               "   private uint *p = out[id] ? &a[2] : a;\n"
+                               "   uint before = *p;\n"
+                               "   a[0] = 100;\n"
+                               "   out[id] = before + *p;\n"
+                               "}",
+                               8 * sizeof(cl_uint), NULL, 8, 0);
+   for (unsigned id = 0; id < 8; id++)
+      TF_CHECK_EQ(out[id], id + 105);
+}

@@ -105,11 +105,14 @@ arithmetic_type(const struct rewriter *r, uint32_t value)
    return (struct tf_builtin_type){scalar[2], is_vector ? type[3] : 1};
 }
 
-/* Mesa moves one component at a time. That suits private arrays, which can then become values. */
+/* Mesa moves one component at a time. That suits private arrays, which can then become values. But
+ * it refuses a null pointer, even where the program never comes. */
 static const char *
 unless_private(const struct rewriter *r, uint32_t pointer, const char *stub)
 {
-   return r->definitions[type_of(r, pointer)][2] == SpvStorageClassFunction ? NULL : stub;
+   bool is_null = tf_spirv_opcode(r->definitions[pointer]) == SpvOpConstantNull;
+   return r->definitions[type_of(r, pointer)][2] == SpvStorageClassFunction && !is_null ? NULL
+                                                                                        : stub;
 }
 
 static void

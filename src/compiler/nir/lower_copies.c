@@ -123,7 +123,7 @@ tf_nir_lower_copies(nir_shader *nir)
    bool progress = false;
    NIR_PASS(progress, nir, nir_opt_memcpy);
    NIR_PASS(progress, nir, nir_split_var_copies);
-   NIR_PASS(progress, nir, nir_opt_copy_prop_vars);
+   NIR_PASS(progress, nir, tf_nir_forward_stores);
    NIR_PASS(progress, nir, nir_remove_dead_variables, nir_var_function_temp, NULL);
    NIR_PASS(progress, nir, nir_shader_intrinsics_pass, roll_long_copy, nir_metadata_none, NULL);
    NIR_PASS(progress, nir, nir_lower_var_copies);

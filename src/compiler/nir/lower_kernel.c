@@ -65,7 +65,7 @@ optimize_variables(nir_shader *nir)
       progress = false;
       NIR_PASS(progress, nir, tf_nir_split_private);
    }
-   NIR_PASS(_, nir, nir_opt_copy_prop_vars);
+   NIR_PASS(_, nir, tf_nir_forward_stores);
    NIR_PASS(_, nir, nir_opt_dead_write_vars);
 }
 

@@ -68,6 +68,7 @@ bool tf_nir_split_copies(nir_shader *nir);
 bool tf_nir_lower_copies(nir_shader *nir);
 bool tf_nir_unroll_private_indexing(nir_shader *nir);
 bool tf_nir_split_private(nir_shader *nir);
+bool tf_nir_forward_stores(nir_shader *nir);
 bool tf_nir_widen_punned_loads(nir_shader *nir);
 bool tf_nir_lower_memory(nir_shader *nir, struct tf_kernel_ir *ir);
 bool tf_nir_lower_image_formats(nir_shader *nir);
