@@ -219,3 +219,15 @@ TF_TEST(a_private_pointer_sees_stores_to_its_array)
    for (unsigned id = 0; id < 8; id++)
       TF_CHECK_EQ(out[id], id + 105);
 }
+
+TF_TEST(a_vector_store_survives_being_partly_overwritten)
+{
+   const cl_uint *out = tf_run("kernel void k(global uint8 *out) {\n"
+                               "   uint id = get_global_id(0);\n"
+                               "   out[id] = (uint8)(0, 1, 2, 3, 4, 5, 6, 7) + id;\n"
+                               "   out[id].s0 = 100;\n"
+                               "}",
+                               32 * sizeof(cl_uint8), NULL, 32, 0);
+   for (unsigned i = 0; i < 32 * 8; i++)
+      TF_CHECK_EQ(out[i], i % 8 ? i % 8 + i / 8 : 100);
+}

@@ -82,3 +82,18 @@ tf_variant_find_buffers(struct tf_variant_request *request)
       tf_nir_infer_access(request);
    tf_nir_tidy(request->nir);
 }
+
+static bool
+is_partial_store(const nir_intrinsic_instr *intr, const void *data)
+{
+   return nir_intrinsic_has_write_mask(intr) &&
+          nir_intrinsic_write_mask(intr) != BITFIELD_MASK(intr->num_components);
+}
+
+/* Into scalars, as nir_lower_wrmasks makes vectors of lengths that NIR does not have. */
+bool
+tf_nir_split_partial_stores(nir_shader *nir)
+{
+   return nir_lower_io_to_scalar(nir, nir_var_mem_ssbo | nir_var_mem_global | nir_var_mem_shared,
+                                 is_partial_store, NULL);
+}

@@ -25,6 +25,9 @@ void tf_variant_fold(struct tf_variant_request *request, struct blob *reply);
 /* Then runs those of the two passes below that the key allows. */
 void tf_variant_find_buffers(struct tf_variant_request *request);
 
+/* Leaves only stores that write all their components. */
+bool tf_nir_split_partial_stores(nir_shader *nir);
+
 /* Whether the def loads the address of a buffer from the inputs. */
 bool tf_variant_is_address(const struct tf_variant_request *request, nir_def *def);
 

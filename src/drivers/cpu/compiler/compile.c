@@ -44,7 +44,7 @@ prepare(struct tf_variant_request *request, const struct tf_cpu_key *key, struct
       NIR_PASS(_, nir, tf_cpu_unroll_walks);
       tf_variant_find_buffers(request);
    }
-   NIR_PASS(_, nir, nir_lower_wrmasks);
+   NIR_PASS(_, nir, tf_nir_split_partial_stores);
    tf_nir_prepare_translation(nir);
 
    struct tf_lanes lanes = tf_cpu_lay_out(size, is_scalar ? 1 : tf_cpu_vector_width(key->isa), 1);

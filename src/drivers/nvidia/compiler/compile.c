@@ -44,7 +44,7 @@ prepare(struct tf_variant_request *request, struct blob *reply)
    NIR_PASS(_, nir, tf_nir_split_offsets);
    NIR_PASS(_, nir, nir_opt_copy_prop);
    tf_variant_find_buffers(request);
-   NIR_PASS(_, nir, nir_lower_wrmasks);
+   NIR_PASS(_, nir, tf_nir_split_partial_stores);
    NIR_PASS(_, nir, tf_nv_shape_accesses);
    tf_nir_tidy(nir);
    tf_nir_prepare_translation(nir);
