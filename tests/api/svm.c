@@ -66,6 +66,21 @@ TF_TEST(bytes_are_copied_filled_and_mapped)
    release(b);
 }
 
+TF_TEST(bytes_of_a_large_map_go_both_ways)
+{
+   const size_t size = 1 << 20, skipped = 1001, mapped = size / 2;
+   uint8_t *bytes = allocate(0, size), *host = tf_scratch(size);
+   TF_OK(clEnqueueSVMMemFill(tf_queue(), bytes, &(uint8_t){7}, 1, size, 0, NULL, NULL));
+   map(bytes + skipped, mapped, CL_MAP_READ | CL_MAP_WRITE);
+   for (size_t i = skipped; i < skipped + mapped; i++)
+      bytes[i] += i % 199;
+   unmap(bytes + skipped);
+   TF_OK(clEnqueueSVMMemcpy(tf_queue(), CL_TRUE, host, bytes, size, 0, NULL, NULL));
+   for (size_t i = 0; i < size; i++)
+      TF_CHECK_EQ(host[i], 7 + (i - skipped < mapped ? i % 199 : 0));
+   release(bytes);
+}
+
 TF_TEST(bytes_of_many_allocations_stay_apart)
 {
    uint8_t *blocks[60];

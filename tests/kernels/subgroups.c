@@ -81,12 +81,19 @@ device_sizes(size_t sizes[8])
 }
 
 static void
+check_sizes(const char *body, const char *type, size_t first_shape, size_t shape_count)
+{
+   size_t sizes[8];
+   for (size_t i = device_sizes(sizes); i-- > 0;)
+      check_type(body, type, sizes[i], first_shape, shape_count);
+}
+
+static void
 check_everywhere(const char *body)
 {
    check_type(body, "int", 0, 0, TF_COUNT(shapes));
-   size_t sizes[8];
-   for (size_t i = device_sizes(sizes); i-- > 0;)
-      check_type(body, "long", sizes[i], 1, 2);
+   check_sizes(body, "int", 3, 2);
+   check_sizes(body, "long", 1, 2);
    check_type(body, "float", 0, 2, 1);
    check_type(body, "char", 0, 2, 1);
    if (tf_has_extension("cl_khr_fp64"))
@@ -153,33 +160,44 @@ TF_TEST(shuffles_move_values_between_lanes)
 
 TF_TEST(a_sub_group_barrier_orders_local_memory)
 {
-   check_type("local T slots[128];\n"
-              "for (uint round = 0; round <= me / size; round++) {\n"
-              "   slots[me] = V(me + round);\n"
-              "   sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
-              "   CHECK(slots[end - 1 - lane] == V(end - 1 - lane + round));\n"
-              "   sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
-              "}\n"
-              "barrier(CLK_LOCAL_MEM_FENCE);\n"
-              "CHECK(slots[items - 1] == V(items - 1 + (items - 1) / size));",
-              "int", 0, 0, TF_COUNT(shapes));
+   check_sizes("local T slots[128];\n"
+               "for (uint round = 0; round <= me / size; round++) {\n"
+               "   slots[me] = V(me + round);\n"
+               "   sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
+               "   CHECK(slots[end - 1 - lane] == V(end - 1 - lane + round));\n"
+               "   sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
+               "}\n"
+               "barrier(CLK_LOCAL_MEM_FENCE);\n"
+               "CHECK(slots[items - 1] == V(items - 1 + (items - 1) / size));",
+               "int", 0, TF_COUNT(shapes));
+}
+
+TF_TEST(sub_groups_take_paths_of_their_own)
+{
+   check_sizes(
+      "for (uint round = 0; round < get_sub_group_id() % 3; round++) {\n"
+      "   CHECK(sub_group_reduce_add(V(me + round)) == FOLD(ADD, 0, first + round, end + round, true));\n"
+      "   CHECK(sub_group_ballot(lane == round).x == (first + round < end) << round);\n"
+      "}\n"
+      "if (me / size % 2) CHECK(sub_group_broadcast(v, 0) == V(first));\n"
+      "else CHECK(sub_group_scan_exclusive_add(v) == FOLD(ADD, 0, first, me, true));",
+      "int", 1, 2);
 }
 
 TF_TEST(a_sub_group_can_wait_for_a_later_one)
 {
    tf_need_extension("cl_khr_subgroups");
-   check_type("local uint turn;\n"
-              "uint count = get_num_sub_groups(), kept[40];\n"
-              "for (uint i = 0; i < v + 30; i++) kept[i] = me + i;\n"
-              "turn = count - 1;\n"
-              "barrier(CLK_LOCAL_MEM_FENCE);\n"
-              "if (lane == 0) {\n"
-              "   while (atomic_or(&turn, 0) != me / size) {}\n"
-              "   atomic_dec(&turn);\n"
-              "}\n"
-              "barrier(CLK_LOCAL_MEM_FENCE);\n"
-              "CHECK(turn == UINT_MAX && kept[v + 6] == me + v + 6);",
-              "int", 0, 0, TF_COUNT(shapes));
+   check_sizes("local uint turn;\n"
+               "uint count = get_num_sub_groups(), kept[40];\n"
+               "for (uint i = 0; i < v + 30; i++) kept[i] = me + i;\n"
+               "turn = count - 1;\n"
+               "barrier(CLK_LOCAL_MEM_FENCE);\n"
+               "while (lane == 0 && atomic_or(&turn, 0) != me / size) {}\n"
+               "sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
+               "if (sub_group_broadcast(me, end - first - 1) == me) atomic_dec(&turn);\n"
+               "barrier(CLK_LOCAL_MEM_FENCE);\n"
+               "CHECK(turn == UINT_MAX && kept[v + 6] == me + v + 6);",
+               "int", 0, TF_COUNT(shapes));
 }
 
 TF_TEST(work_group_functions_span_all_sub_groups)
@@ -193,6 +211,8 @@ TF_TEST(work_group_functions_span_all_sub_groups)
       "CHECK(work_group_any(me == items - 1) && !work_group_all(me != items - 1));";
    check_type(body, "int", 0, 0, TF_COUNT(shapes));
    check_type(body, "float", 0, 2, 1);
+   if (tf_has_extension("cl_intel_required_subgroup_size"))
+      check_sizes(body, "int", 2, 1);
    if (tf_has_extension("cl_khr_fp16"))
       check_type(body, "half", 0, 2, 1);
    /* More sub-groups than one of them has lanes. */
@@ -204,7 +224,7 @@ TF_TEST(work_group_functions_span_all_sub_groups)
 TF_TEST(intel_shuffles_and_buffer_blocks)
 {
    tf_need_extension("cl_intel_subgroups");
-   check_type(
+   check_sizes(
       "CHECK(intel_sub_group_shuffle((int3)(0, 1, v), 2).z == V(first + 2));\n"
       "CHECK(intel_sub_group_shuffle_xor(v, 1) == V(me ^ 1));\n"
       "CHECK(intel_sub_group_shuffle_down(v, V(me + size), 3) == V(me + 3));\n"
@@ -215,11 +235,11 @@ TF_TEST(intel_shuffles_and_buffer_blocks)
       "CHECK(own[me] == me && intel_sub_group_block_read(own + 1) == lane + 1);\n"
       "CHECK(intel_sub_group_block_read2(own).y == lane + size);\n"
       "barrier(CLK_GLOBAL_MEM_FENCE);",
-      "int", 0, 0, 1);
+      "int", 0, 1);
 }
 
 static void
-check_image_blocks(cl_image_format format, size_t texel_size)
+check_image_blocks(cl_image_format format, size_t texel_size, size_t required_size)
 {
    enum {
       ROW = 256,
@@ -234,13 +254,16 @@ check_image_blocks(cl_image_format format, size_t texel_size)
                          &format, &shape, bytes);
    cl_mem out =
       TF_CREATE(clCreateImage, tf_context(), CL_MEM_COPY_HOST_PTR, &format, &shape, copied);
+   char options[32];
+   snprintf(options, sizeof(options), "-DSIZE=%zu", required_size);
    cl_kernel kernel = tf_build_kernel(
+      "__attribute__((intel_reqd_sub_group_size(SIZE)))\n"
       "kernel void k(read_only image2d_t in, write_only image2d_t out) {\n"
       "   int x = get_sub_group_id() * get_max_sub_group_size() * 4;\n"
       "   uint4 rows = intel_sub_group_block_read4(in, (int2)(x + 5, get_image_height(in) - 3));\n"
       "   intel_sub_group_block_write4(out, (int2)(x, 0), rows);\n"
       "}",
-      "");
+      options);
    TF_SET_ARG(kernel, 0, in);
    TF_SET_ARG(kernel, 1, out);
    tf_launch(kernel, 32, 32);
@@ -258,9 +281,12 @@ check_image_blocks(cl_image_format format, size_t texel_size)
 TF_TEST(image_blocks_are_unconverted_bytes)
 {
    tf_need_extension("cl_intel_subgroups");
-   check_image_blocks((cl_image_format){CL_R, CL_UNORM_INT8}, 1);
-   check_image_blocks((cl_image_format){CL_R, CL_HALF_FLOAT}, 2);
-   check_image_blocks((cl_image_format){CL_BGRA, CL_UNORM_INT8}, 4);
+   size_t sizes[8];
+   for (size_t i = device_sizes(sizes); i-- > 0;) {
+      check_image_blocks((cl_image_format){CL_R, CL_UNORM_INT8}, 1, sizes[i]);
+      check_image_blocks((cl_image_format){CL_R, CL_HALF_FLOAT}, 2, sizes[i]);
+      check_image_blocks((cl_image_format){CL_BGRA, CL_UNORM_INT8}, 4, sizes[i]);
+   }
 }
 
 #define SUB_GROUP_QUERY(kernel, name, input) TF_QUERY(size_t, clGetKernelSubGroupInfo, kernel, tf_device(), name, sizeof(input), input)
@@ -300,7 +326,7 @@ TF_TEST(a_size_that_the_device_lacks_fails_the_build)
 
 TF_TEST(a_required_row_of_eight_is_a_sub_group)
 {
-   tf_need_cpu_driver();
+   tf_need_extension("cl_intel_subgroups");
    char source[4096];
    snprintf(source, sizeof(source),
             "%s CHECK(size == 8 && intel_sub_group_shuffle(me, 3) == get_local_id(1) * 8 + 3);"

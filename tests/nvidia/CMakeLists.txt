@@ -51,7 +51,7 @@ foreach(name IN ITEMS svm usm command_buffers)
   add_fake_cuda_test(ptx/${name} ${check} $<TARGET_FILE:test_api_${name}>)
 endforeach()
 add_fake_cuda_test(svm $<TARGET_FILE:test_api_svm> bytes_are_copied_filled_and_mapped
-  bytes_of_many_allocations_stay_apart bytes_are_shared_with_a_buffer)
+  bytes_of_a_large_map_go_both_ways bytes_of_many_allocations_stay_apart bytes_are_shared_with_a_buffer)
 add_fake_cuda_test(usm $<TARGET_FILE:test_api_usm> bytes_are_found_by_any_pointer_into_them
   bytes_move_between_all_types)
 add_fake_cuda_test(features $<TARGET_FILE:test_api_features>)

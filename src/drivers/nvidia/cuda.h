@@ -178,6 +178,8 @@ struct cu_texture_description {
    F(MemFreeAsync, "", cu_address, cu_stream *)                                                    \
    F(MemHostAlloc, "", void **, size_t, unsigned)                                                  \
    F(MemFreeHost, "", void *)                                                                      \
+   F(MemHostRegister, "_v2", void *, size_t, unsigned)                                             \
+   F(MemHostUnregister, "", void *)                                                                \
    F(MemGetAllocationGranularity, "", size_t *, const struct cu_memory_properties *, int)          \
    F(MemAddressReserve, "", cu_address *, size_t, size_t, cu_address, uint64_t)                    \
    F(MemAddressFree, "", cu_address, size_t)                                                       \

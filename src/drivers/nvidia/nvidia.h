@@ -153,6 +153,8 @@ struct pipe_resource *tf_nv_shared_buffer_create(struct pipe_screen *screen, uin
 
 cu_result tf_nv_allocate_mirrored(struct tf_nv_screen *screen, struct tf_nv_resource *buffer);
 cu_result tf_nv_allocate_coherent(struct tf_nv_screen *screen, struct tf_nv_resource *buffer);
+/* The host's side of a mirrored buffer, at an address that CUDA can copy to and from; or NULL. */
+uint8_t *tf_nv_pin_mirror(const struct tf_nv_resource *buffer);
 void tf_nv_free_shared(struct tf_nv_screen *screen, struct tf_nv_resource *buffer);
 
 /* recording.c */

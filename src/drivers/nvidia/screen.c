@@ -152,6 +152,7 @@ tf_nvidia_open(unsigned index)
       .flushes_atomic_sums = true,
       .has_accurate_exp2 = true,
       .has_linear_subgroups = true,
+      .other_subgroup_sizes = 8 | 16,
       .has_independent_subgroups = true,
       .moves_image_blocks = true,
       /* NVIDIA's assembler runs on the thread that launches. */

@@ -3,7 +3,8 @@
  * A coherent buffer is pinned memory of the host. A mirrored one has memory on both sides: to keep
  * its addresses unique, CUDA also holds each range that it reserves for the GPU as inaccessible
  * pages of the host; we put ordinary memory in their place. CUDA takes any pointer into such a
- * range for the GPU's, so the host's side must never be given to it. */
+ * range for the GPU's, so the host's side must never be given to it. For direct copies, that side
+ * is mapped a second time elsewhere, and pinned there. */
 #include <stdalign.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -17,12 +18,21 @@
 #define MIN_MIRRORED_ARENA ((size_t)32 << 20)
 #define MIN_COHERENT_ARENA ((size_t)4 << 20)
 #define MAX_SPARE_ARENA ((size_t)256 << 20)
+/* Pinning more takes long, and the staging ring is nearly as fast as the bus by then. */
+#define MAX_PINNED_ARENA ((size_t)64 << 20)
 
 struct tf_nv_arena {
    struct list_head link;
    cu_address start;
    size_t size;
    bool is_coherent;
+   uint8_t *alias; /* The second mapping, or NULL. */
+   simple_mtx_t pinning;
+   enum {
+      NOT_YET_PINNED,
+      PINNED,
+      NEVER_PINNED
+   } alias_state; /* Under that lock. */
    struct util_vma_heap heap;
 };
 
@@ -33,8 +43,26 @@ map_host(const struct tf_nv_arena *arena, int protection)
                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) != MAP_FAILED;
 }
 
+static bool
+map_host_twice(struct tf_nv_arena *arena)
+{
+   if (arena->size > MAX_PINNED_ARENA)
+      return false;
+   void *alias = mmap(NULL, arena->size, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+   if (alias == MAP_FAILED)
+      return false;
+   /* With an old size of 0, the old mapping stays. */
+   if (mremap(alias, 0, arena->size, MREMAP_MAYMOVE | MREMAP_FIXED,
+              (void *)(uintptr_t)arena->start) == MAP_FAILED)
+      munmap(alias, arena->size);
+   else
+      arena->alias = alias;
+   return arena->alias;
+}
+
 static cu_result
-map_both_sides(const struct tf_nv_arena *arena, const struct cu_memory_properties *properties)
+map_both_sides(struct tf_nv_arena *arena, const struct cu_memory_properties *properties)
 {
    uint64_t memory;
    TF_CUDA_TRY(tf_cuda.MemCreate(&memory, arena->size, properties, 0));
@@ -43,7 +71,7 @@ map_both_sides(const struct tf_nv_arena *arena, const struct cu_memory_propertie
    TF_CUDA_TRY(result);
    const struct cu_access access = {CU_POOL_ON_DEVICE, properties->device, CU_ACCESS_READ_WRITE};
    result = tf_cuda.MemSetAccess(arena->start, arena->size, &access, 1);
-   if (result == CU_SUCCESS && !map_host(arena, PROT_READ | PROT_WRITE))
+   if (result == CU_SUCCESS && !map_host_twice(arena) && !map_host(arena, PROT_READ | PROT_WRITE))
       result = CU_OUT_OF_MEMORY;
    if (result == CU_SUCCESS)
       madvise((void *)(uintptr_t)arena->start, arena->size, MADV_HUGEPAGE);
@@ -90,6 +118,7 @@ create_arena(struct tf_nv_screen *screen, size_t size, bool is_coherent,
       free(arena);
       return result;
    }
+   simple_mtx_init(&arena->pinning, mtx_plain);
    util_vma_heap_init(&arena->heap, arena->start, arena->size);
    *created = arena;
    return CU_SUCCESS;
@@ -105,6 +134,10 @@ destroy_arena(struct tf_nv_arena *arena)
    } else {
       /* Published work may still be using it. */
       tf_cuda.CtxSynchronize();
+      if (arena->alias_state == PINNED)
+         tf_cuda.MemHostUnregister(arena->alias);
+      if (arena->alias)
+         munmap(arena->alias, arena->size);
       map_host(arena, PROT_NONE);
       tf_cuda.MemUnmap(arena->start, arena->size);
       tf_cuda.MemAddressFree(arena->start, arena->size);
@@ -174,6 +207,22 @@ cu_result
 tf_nv_allocate_coherent(struct tf_nv_screen *screen, struct tf_nv_resource *buffer)
 {
    return allocate(screen, buffer, true);
+}
+
+uint8_t *
+tf_nv_pin_mirror(const struct tf_nv_resource *buffer)
+{
+   struct tf_nv_arena *arena = buffer->arena;
+   if (!arena || !arena->alias)
+      return NULL;
+   simple_mtx_lock(&arena->pinning);
+   if (arena->alias_state == NOT_YET_PINNED)
+      arena->alias_state = tf_cuda.MemHostRegister(arena->alias, arena->size, 0) == CU_SUCCESS
+                              ? PINNED
+                              : NEVER_PINNED;
+   bool is_pinned = arena->alias_state == PINNED;
+   simple_mtx_unlock(&arena->pinning);
+   return is_pinned ? arena->alias + (buffer->address - arena->start) : NULL;
 }
 
 void

@@ -9,6 +9,8 @@
 #define LARGE_SEGMENT ((size_t)4 << 20)
 /* A fill that CUDA has no call for sends at most so much, and doubles it on the GPU. */
 #define FILL_SEED ((size_t)64 << 10)
+/* Fewer bytes are not worth pinning a mirrored buffer for. */
+#define MIN_DIRECT_COPY ((size_t)32 << 10)
 
 /* A part of a box, in bytes, rows and slices. */
 struct piece {
@@ -223,6 +225,43 @@ download(struct tf_nv_stream *stream, const struct tf_place *to, const struct tf
    return CU_SUCCESS;
 }
 
+/* If a copy is between the two sides of a mirrored buffer, finds the host's side as pinned memory.
+ */
+static bool
+find_mirror(const struct tf_place *host, const struct tf_place *gpu, const size_t extent[3],
+            struct tf_place *pinned)
+{
+   if (extent[0] < MIN_DIRECT_COPY || extent[0] != volume(extent) || is_texture(gpu) ||
+       address_of(host) != address_of(gpu))
+      return false;
+   *pinned =
+      (struct tf_place){{tf_nv_pin_mirror(tf_nv_resource(gpu->memory.resource))}, gpu->offset};
+   return pinned->memory.host;
+}
+
+/* The application may not touch a mirror again before its next map, so this need not wait. */
+static cu_result
+copy_from_host(struct tf_nv_stream *stream, const struct tf_place *to, const struct tf_place *from,
+               const size_t extent[3])
+{
+   struct tf_place pinned;
+   return find_mirror(from, to, extent, &pinned) ? copy_on_gpu(stream, to, &pinned, extent)
+                                                 : upload(stream, to, from, 0, extent);
+}
+
+static cu_result
+copy_to_host(struct tf_nv_stream *stream, const struct tf_place *to, const struct tf_place *from,
+             const size_t extent[3])
+{
+   struct tf_place pinned;
+   if (!find_mirror(to, from, extent, &pinned))
+      return download(stream, to, from, extent);
+   uint64_t mark;
+   TF_CUDA_TRY(copy_on_gpu(stream, &pinned, from, extent));
+   TF_CUDA_TRY(tf_nv_stream_mark(stream, &mark));
+   return tf_nv_stream_wait(stream, mark);
+}
+
 bool
 tf_nv_copy(struct pipe_context *context, const struct tf_place *to, const struct tf_place *from,
            const size_t extent[3])
@@ -233,8 +272,8 @@ tf_nv_copy(struct pipe_context *context, const struct tf_place *to, const struct
    const size_t run[3] = {volume(extent), 1, 1};
    if (is_packed(to, extent) && is_packed(from, extent))
       extent = run;
-   cu_result result = from->memory.host ? upload(stream, to, from, 0, extent)
-                      : to->memory.host ? download(stream, to, from, extent)
+   cu_result result = from->memory.host ? copy_from_host(stream, to, from, extent)
+                      : to->memory.host ? copy_to_host(stream, to, from, extent)
                                         : copy_within_gpu(stream, to, from, extent);
    return tf_nv_leave(result);
 }

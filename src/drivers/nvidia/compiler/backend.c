@@ -30,7 +30,7 @@ read_id(struct tf_translator *t, const char *kind, unsigned dimension, unsigned 
 }
 
 static LLVMValueRef
-warp_index(struct tf_translator *t, const nir_shader *nir)
+subgroup_index(struct tf_translator *t, const nir_shader *nir)
 {
    const uint16_t *size = nir->info.workgroup_size;
    LLVMValueRef index = tf_int(t, 32, 0);
@@ -52,10 +52,8 @@ simple_value(struct tf_translator *t, nir_intrinsic_instr *intr, unsigned compon
       return read_id(t, "ctaid", component, nir->options->max_workgroup_count[component]);
    case nir_intrinsic_load_local_invocation_id:
       return read_id(t, "tid", component, nir->info.workgroup_size[component]);
-   case nir_intrinsic_load_subgroup_invocation:
-      return tf_intrinsic(t, "llvm.nvvm.read.ptx.sreg.laneid", NULL, 0, NULL, 0);
    case nir_intrinsic_load_subgroup_id:
-      return warp_index(t, nir);
+      return subgroup_index(t, nir);
    case nir_intrinsic_load_return_param_amd:
       return tf_nv_result(t, tf_nv(t)->outputs, nir_intrinsic_param_idx(intr));
    case nir_intrinsic_optimization_barrier_vgpr_amd:
@@ -76,7 +74,8 @@ emit_barrier(struct tf_translator *t, const nir_intrinsic_instr *intr)
    if (nir_intrinsic_execution_scope(intr) >= SCOPE_WORKGROUP)
       tf_intrinsic(t, "llvm.nvvm.barrier0", NULL, 0, NULL, 0);
    else if (nir_intrinsic_execution_scope(intr) == SCOPE_SUBGROUP)
-      tf_intrinsic(t, "llvm.nvvm.bar.warp.sync", NULL, 0, (LLVMValueRef[]){tf_int(t, 32, -1)}, 1);
+      tf_intrinsic(t, "llvm.nvvm.bar.warp.sync", NULL, 0,
+                   (LLVMValueRef[]){tf_nv_subgroup_threads(t)}, 1);
    else if (nir_intrinsic_memory_scope(intr) <= SCOPE_WORKGROUP)
       tf_nv_ptx(t, TF_NV_IN_PLACE, nothing, is_full ? "membar.cta;" : "fence.acq_rel.cta;", NULL,
                 0);

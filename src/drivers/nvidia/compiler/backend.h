@@ -82,6 +82,8 @@ bool tf_nv_hide_estimates(nir_shader *nir);
 bool tf_nv_lower_warps(nir_shader *nir, unsigned capability);
 /* Just before translation. */
 void tf_nv_find_whole_warps(nir_shader *nir);
+/* The sub-group's threads, as a mask of its warp. */
+LLVMValueRef tf_nv_subgroup_threads(struct tf_translator *t);
 /* Returns false for an intrinsic that has nothing to do with warps. */
 bool tf_nv_emit_warp_operation(struct tf_translator *t, nir_intrinsic_instr *intr);
 
