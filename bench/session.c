@@ -157,8 +157,8 @@ bench_require_doubles(void)
       bench_stop(BENCH_SKIPPED, "no doubles");
 }
 
-void
-bench_require_c_feature(const char *name)
+bool
+bench_has_c_feature(const char *name)
 {
    /* A device before OpenCL 3.0 has no such list. */
    cl_name_version features[256];
@@ -166,9 +166,16 @@ bench_require_c_feature(const char *name)
    clGetDeviceInfo(bench_device(), CL_DEVICE_OPENCL_C_FEATURES, sizeof(features), features, &size);
    for (size_t i = 0; i < size / sizeof(*features); i++) {
       if (strcmp(features[i].name, name) == 0)
-         return;
+         return true;
    }
-   bench_stop(BENCH_SKIPPED, "no %s", name);
+   return false;
+}
+
+void
+bench_require_c_feature(const char *name)
+{
+   if (!bench_has_c_feature(name))
+      bench_stop(BENCH_SKIPPED, "no %s", name);
 }
 
 void

@@ -64,6 +64,7 @@ cl_program bench_program_with(const char *source, const char *options);
 const char *bench_describe_device(void);
 
 /* These skip the case on a device without the feature. */
+bool bench_has_c_feature(const char *name);
 void bench_require_c_feature(const char *name);
 void bench_require_doubles(void);
 void bench_require_extension(const char *name);

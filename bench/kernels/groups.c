@@ -73,7 +73,7 @@ pack_rows(unsigned n)
 }
 
 static void
-block_product(unsigned n)
+multiply_in_blocks(const char *kernel, unsigned n)
 {
    bench_require_extension("cl_intel_subgroups");
    size_t count = (size_t)n * n;
@@ -83,7 +83,35 @@ block_product(unsigned n)
       for (size_t x = 0; x < n; x++)
          c[i / n * n + x] += a[i] * b[i % n * n + x];
    }
-   job_launch("block_product", GLOBAL(n, n / 8), LOCAL(32, 1), "aaai", a, b, c, n);
+   job_launch(kernel, GLOBAL(n, n / 8), LOCAL(32, 1), "aaai", a, b, c, n);
+}
+
+static void
+block_product(unsigned n)
+{
+   multiply_in_blocks("block_product", n);
+}
+
+static void
+block_product_by_eights(unsigned n)
+{
+   bench_require_extension("cl_intel_required_subgroup_size");
+   multiply_in_blocks("block_product_by_eights", n);
+}
+
+static void
+sum_odd_fours(unsigned n)
+{
+   bench_require_extension("cl_khr_subgroup_clustered_reduce");
+   bench_require_extension("cl_khr_subgroup_non_uniform_vote");
+   const cl_uint *in = job_random_uints(n, 0);
+   cl_uint *out = job_output_uints(n);
+   for (size_t i = 0; i < n; i++) {
+      out[i] = in[i] & 1 ? 0 : in[i];
+      for (size_t other = i / 4 * 4; other < i / 4 * 4 + 4; other++)
+         out[i] += in[i] & in[other] & 1 ? in[other] : 0;
+   }
+   job_launch("sum_odd_fours", GLOBAL(n), LOCAL(64), "aa", in, out);
 }
 
 static void
@@ -132,6 +160,8 @@ static const struct kernel kernels[] = {
    {"subgroup-shuffle", sort_eights, {1 << 14, 1 << 21, 1 << 26}},
    {"subgroup-ballot", pack_rows, {1 << 14, 1 << 21, 1 << 26}},
    {"subgroup-blocks", block_product, {64, 512, 2048}, 1e-3},
+   {"subgroup-blocks-of-8", block_product_by_eights, {64, 512, 2048}, 1e-3},
+   {"subgroup-clusters", sum_odd_fours, {1 << 14, 1 << 21, 1 << 26}},
    {"group-scan", group_prefix_sums, {1 << 14, 1 << 21, 1 << 26}},
    {"group-reduce", group_softmax, {1 << 14, 1 << 21, 1 << 26}, 1e-5},
    {"non-uniform-groups", reverse_in_groups, {20011, 2000003, 60000011}},

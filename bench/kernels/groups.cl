@@ -68,7 +68,7 @@ kernel void pack_rows(global const uint *in, global uint *out, uint rows, uint c
 
 #ifdef cl_intel_subgroups
 /* A sub-group holds a strip of eight rows of the product. */
-kernel void block_product(global const uint *a, global const uint *b, global uint *c, uint n)
+void multiply_strip(global const uint *a, global const uint *b, global uint *c, uint n)
 {
    uint size = get_max_sub_group_size(), x = get_global_id(0) - get_sub_group_local_id();
    uint y = get_global_id(1) * 8;
@@ -84,6 +84,30 @@ kernel void block_product(global const uint *a, global const uint *b, global uin
    }
    for (uint r = 0; r < 8; r++)
       intel_sub_group_block_write(c + (y + r) * n + x, as_uint(sums[r]));
+}
+
+kernel void block_product(global const uint *a, global const uint *b, global uint *c, uint n)
+{
+   multiply_strip(a, b, c, n);
+}
+
+#ifdef cl_intel_required_subgroup_size
+__attribute__((intel_reqd_sub_group_size(8)))
+kernel void block_product_by_eights(global const uint *a, global const uint *b, global uint *c, uint n)
+{
+   multiply_strip(a, b, c, n);
+}
+#endif
+#endif
+
+#if defined(cl_khr_subgroup_clustered_reduce) && defined(cl_khr_subgroup_non_uniform_vote)
+/* Each odd value becomes the sum of the odd ones in its run of four. */
+kernel void sum_odd_fours(global const uint *in, global uint *out)
+{
+   uint value = in[get_global_id(0)];
+   if (value & 1 && sub_group_non_uniform_any(value > 0))
+      value = sub_group_clustered_reduce_add(value, 4);
+   out[get_global_id(0)] = value;
 }
 #endif
 

@@ -39,7 +39,6 @@ sum_in_one_pass(unsigned n)
 static void
 scatter_longs(unsigned n)
 {
-   require_orders();
    bench_require_extension("cl_khr_int64_base_atomics");
    const cl_uint *cells = job_random_uints(n, n / 8), *amounts = job_random_uints(n, 0);
    cl_uint *halves = job_output_uints(n / 4);

@@ -1,6 +1,7 @@
 /* C11 atomics, of 32 and 64 bits and of floats. */
 #define RELAXED memory_order_relaxed, memory_scope_device
 
+#if defined(__opencl_c_atomic_order_seq_cst) && defined(__opencl_c_atomic_scope_device)
 /* With the default order and scope. */
 kernel void count_sequentially(global const uint *bins, global atomic_uint *counts)
 {
@@ -29,6 +30,7 @@ kernel void sum_in_one_pass(global const uint *data, global uint *sums, global a
       *total = all;
    }
 }
+#endif
 
 #ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable

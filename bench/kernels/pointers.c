@@ -1,10 +1,23 @@
+#include <string.h>
+
 #include "cases.h"
 
+static char options[] = "-cl-std=CL3.0";
+
+/* Some drivers list neither feature, and yet have both in OpenCL C 2.0. */
 static void
 require_features(void)
 {
-   bench_require_c_feature("__opencl_c_generic_address_space");
-   bench_require_c_feature("__opencl_c_program_scope_global_variables");
+   if (bench_has_c_feature("__opencl_c_generic_address_space") &&
+       bench_has_c_feature("__opencl_c_program_scope_global_variables"))
+      return;
+   memcpy(options, "-cl-std=CL2.0", sizeof(options));
+   const char *source = "int n; kernel void k(global int *p) { int *q = *p ? p : &n; *q = 1; }";
+   cl_program probe = CL_NEW(clCreateProgramWithSource, bench_context(), 1, &source, NULL);
+   cl_int error = clBuildProgram(probe, 0, NULL, options, NULL, NULL);
+   CL(clReleaseProgram, probe);
+   if (error != CL_SUCCESS)
+      bench_stop(BENCH_SKIPPED, "no generic pointers or program-scope variables");
 }
 
 static void
@@ -54,4 +67,4 @@ static const struct kernel kernels[] = {
    {0},
 };
 
-KERNEL_FAMILY(pointers, kernels, "-cl-std=CL3.0");
+KERNEL_FAMILY(pointers, kernels, options);

@@ -1,4 +1,4 @@
-/* Memory that is named by pointers: coarse-grained SVM, USM on the device, and device addresses. */
+/* Memory that is named by pointers: SVM, USM and device addresses. */
 #include <CL/cl_ext.h>
 
 #include "cases.h"
@@ -23,19 +23,41 @@ static size_t size;
 static cl_uint *counters, *host, expected;
 
 static void
-require_svm(void)
+require_svm_kind(cl_device_svm_capabilities kind)
 {
    cl_device_svm_capabilities capabilities = 0;
    clGetDeviceInfo(bench_device(), CL_DEVICE_SVM_CAPABILITIES, sizeof(capabilities), &capabilities,
                    NULL);
-   if (!capabilities)
-      bench_stop(BENCH_SKIPPED, "no shared virtual memory");
+   if ((capabilities & kind) != kind)
+      bench_stop(BENCH_SKIPPED, "no such shared virtual memory");
+}
+
+static cl_svm_mem_flags svm_flags;
+
+static void
+require_svm(void)
+{
+   require_svm_kind(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
+   svm_flags = CL_MEM_READ_WRITE;
+}
+
+static void
+require_fine_svm(void)
+{
+   require_svm_kind(CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS);
+   svm_flags = CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
+}
+
+static void
+require_system_svm(void)
+{
+   require_svm_kind(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
 }
 
 static void *
 allocate_svm(size_t bytes)
 {
-   void *pointer = clSVMAlloc(bench_context(), CL_MEM_READ_WRITE, bytes, 0);
+   void *pointer = clSVMAlloc(bench_context(), svm_flags, bytes, 0);
    bench_check_call("clSVMAlloc", pointer ? CL_SUCCESS : CL_OUT_OF_RESOURCES);
    return pointer;
 }
@@ -68,7 +90,22 @@ static const struct family svm = {
    require_svm, allocate_svm, release_svm, copy_svm, set_svm, let_reach_svm,
 };
 
+static const struct family fine_svm = {
+   require_fine_svm, allocate_svm, release_svm, copy_svm, set_svm,
+};
+
+/* The case owns that memory. */
+static void
+release_nothing(void *pointer)
+{
+}
+
+static const struct family system_svm = {
+   require_system_svm, bench_alloc, release_nothing, copy_svm, set_svm,
+};
+
 static clDeviceMemAllocINTEL_fn device_alloc;
+static clSharedMemAllocINTEL_fn shared_alloc;
 static clMemBlockingFreeINTEL_fn blocking_free;
 static clEnqueueMemcpyINTEL_fn enqueue_memcpy;
 static clSetKernelArgMemPointerINTEL_fn set_pointer;
@@ -78,6 +115,7 @@ require_usm(void)
 {
    bench_require_extension("cl_intel_unified_shared_memory");
    device_alloc = CL_FIND(clDeviceMemAllocINTEL);
+   shared_alloc = CL_FIND(clSharedMemAllocINTEL);
    blocking_free = CL_FIND(clMemBlockingFreeINTEL);
    enqueue_memcpy = CL_FIND(clEnqueueMemcpyINTEL);
    set_pointer = CL_FIND(clSetKernelArgMemPointerINTEL);
@@ -119,6 +157,16 @@ static const struct family usm = {
    require_usm, allocate_usm, release_usm, copy_usm, set_usm, let_reach_usm,
 };
 
+static void *
+allocate_shared_usm(size_t bytes)
+{
+   return CL_NEW(shared_alloc, bench_context(), bench_device(), NULL, bytes, 0);
+}
+
+static const struct family shared_usm = {
+   require_usm, allocate_shared_usm, release_usm, copy_usm, set_usm,
+};
+
 static void
 allocate_and_write(void)
 {
@@ -157,6 +205,14 @@ launch_and_map(void)
       NULL);
    bench_check_bytes(counters + size / sizeof(cl_uint) - 1, &expected, sizeof(expected));
    CL(clEnqueueSVMUnmap, bench_queue(), counters, 0, NULL, NULL);
+}
+
+static void
+launch_and_look(void)
+{
+   launch();
+   CL(clFinish, bench_queue());
+   bench_check_bytes(counters + size / sizeof(cl_uint) - 1, &expected, sizeof(expected));
 }
 
 static void
@@ -226,11 +282,14 @@ const struct bench_case pointer_cases[] = {
    {"svm/run-4M", time_pointers, set_and_launch, 4 * MIB, &svm},
    {"svm/follow-4M", time_pointers, launch, 4 * MIB, &svm},
    {"svm/run-map-1M", time_pointers, launch_and_map, MIB, &svm},
+   {"svm/run-fine-1M", time_pointers, launch_and_look, MIB, &fine_svm},
+   {"svm/run-system-1M", time_pointers, launch_and_look, MIB, &system_svm},
    {"usm/allocate-64K", time_pointers, allocate_and_write, 64 * KIB, &usm},
    {"usm/write-read-4", time_pointers, write_and_read, 4, &usm},
    {"usm/write-read-64M", time_pointers, write_and_read, 64 * MIB, &usm},
    {"usm/launch", time_pointers, set_and_launch, 4, &usm},
    {"usm/follow-4M", time_pointers, launch, 4 * MIB, &usm},
+   {"usm/run-shared-1M", time_pointers, launch_and_look, MIB, &shared_usm},
    {"address/launch", time_addresses, launch, 4},
    {"address/follow-4M", time_addresses, launch, 4 * MIB},
    {0},
