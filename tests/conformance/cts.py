@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from execution import Launcher, Outcome, Process, Suite, read_table
@@ -23,6 +24,7 @@ class CtsSuite:
     program: Path
     arguments: Sequence[str]
     launcher: Launcher
+    test_patterns: Sequence[str] = ("*",)
     batch_size: int = 24
 
     def _process(self, *arguments: str) -> Process:
@@ -30,7 +32,8 @@ class CtsSuite:
 
     def list_tests(self) -> list[str]:
         lines = self._process("--list").lines()
-        return [line.strip() for line in lines if re.fullmatch(r"\t\S+", line)]
+        tests = [line.strip() for line in lines if re.fullmatch(r"\t\S+", line)]
+        return [test for test in tests if any(fnmatchcase(test, p) for p in self.test_patterns)]
 
     def run(self, tests: Sequence[str]) -> Iterator[Outcome]:
         pending = list(tests)
@@ -69,3 +72,18 @@ class CtsSuite:
 def find_suites(build: Path, launcher: Launcher) -> list[Suite]:
     return [CtsSuite(name, build.resolve() / "test_conformance" / program, arguments, launcher)
             for name, program, *arguments in read_table(Path(__file__).with_name("cts-suites.txt"))]
+
+
+def read_suite_list(path: Path, build: Path, launcher: Launcher) -> list[Suite]:
+    """The suites of one of the CTS's own lists, whose lines are `[DEVICE TYPE,] title,command`."""
+    suites: list[Suite] = []
+    for row in read_table(path):
+        *_, title, command = " ".join(row).split(",")
+        program, *words = command.split()
+        name = "-".join(re.findall(r"\w+", title.lower()))
+        # The runner names the tests itself, and `all` would add the others.
+        arguments = [word for word in words if "*" not in word and word != "all"]
+        patterns = [word for word in words if "*" in word] or ["*"]
+        suites.append(CtsSuite(name, build.resolve() / "test_conformance" / program, arguments,
+                               launcher, patterns))
+    return suites

@@ -104,6 +104,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("patterns", nargs="*", default=["*"], metavar="SUITE[/TEST]",
                         help="what to run, with wildcards; by default everything")
     parser.add_argument("--cts", type=Path, metavar="FOLDER", help="the CTS's build folder")
+    parser.add_argument("--list", type=Path, metavar="FILE",
+                        help="one of the CTS's .csv lists, in place of cts-suites.txt")
     parser.add_argument("--piglit", type=Path, metavar="FOLDER", help="piglit's installation")
     parser.add_argument("--results", type=Path, metavar="FOLDER", required=True)
     parser.add_argument("--expected", type=Path, metavar="FILE", help="the known failures")
@@ -115,6 +117,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_intermixed_args()
     if not arguments.cts and not arguments.piglit:
         parser.error("give --cts, --piglit or both")
+    if arguments.list and not arguments.cts:
+        parser.error("--list needs --cts")
     return arguments
 
 
@@ -125,7 +129,11 @@ def main() -> int:
     results = Results(arguments.results)
     settled = {None: STATUSES, "failed": GOOD, "all": ()}[arguments.again]
 
-    suites = cts.find_suites(arguments.cts, launcher) if arguments.cts else []
+    suites: list[Suite] = []
+    if arguments.list:
+        suites += cts.read_suite_list(arguments.list, arguments.cts, launcher)
+    elif arguments.cts:
+        suites += cts.find_suites(arguments.cts, launcher)
     suites += piglit.find_suites(arguments.piglit, launcher) if arguments.piglit else []
     names: dict[str, list[str]] = {}
     batches: list[tuple[Suite, list[str]]] = []
