@@ -4,6 +4,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,6 +70,33 @@ apply_control_groups(void)
    fclose(file);
 }
 
+static bool
+read_cache_fact(int cpu, const char *name, char *line, int size)
+{
+   char path[96];
+   snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/cache/index3/%s", cpu, name);
+   FILE *file = fopen(path, "re");
+   bool has_line = file && fgets(line, size, file);
+   if (file)
+      fclose(file);
+   return has_line;
+}
+
+/* The C library may count the caches of a whole socket, of which each core reaches only one. */
+static size_t
+reachable_cache_size(void)
+{
+   char size[32], sharers[1024];
+   int cpu = sched_getcpu();
+   if (!read_cache_fact(cpu, "size", size, sizeof(size)) ||
+       !read_cache_fact(cpu, "shared_cpu_map", sharers, sizeof(sharers)))
+      return MAX2(sysconf(_SC_LEVEL3_CACHE_SIZE), 0);
+   unsigned count = 0;
+   for (char *rest = sharers; rest;)
+      count += __builtin_popcountl(strtoul(strsep(&rest, ","), NULL, 16));
+   return (strtoul(size, NULL, 10) << 10) * DIV_ROUND_UP(topology.cores, MAX2(count, 1));
+}
+
 static void
 measure(void)
 {
@@ -77,7 +105,8 @@ measure(void)
                        ? CPU_COUNT(&allowed)
                        : sysconf(_SC_NPROCESSORS_ONLN);
    topology.memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-   topology.cache_size = MAX2(sysconf(_SC_LEVEL3_CACHE_SIZE), 1 << 20);
+   size_t cache_size = reachable_cache_size();
+   topology.cache_size = MAX2(cache_size, 1 << 20);
    topology.cache_line_size = MAX2(sysconf(_SC_LEVEL1_DCACHE_LINESIZE), 64);
    apply_control_groups();
 }

@@ -69,21 +69,63 @@ TF_TEST(work_items_may_spin_on_a_lock)
       "'-DUNLOCK=atomic_store(a, 0)'",
       "'-DLOCK=for (int mine = atomic_fetch_add(a + 1, 1); atomic_load(a) != mine;)' "
       "'-DUNLOCK=atomic_fetch_add(a, 1)'",
+      "'-DLOCK=for (int e; e = atomic_load(a) & ~1, !atomic_compare_exchange_weak(a, &e, e | 1);)' "
+      "'-DUNLOCK=atomic_fetch_add(a, 1)'",
+      "'-DLOCK=for (int e; (e = atomic_load(a)) & 1 || !atomic_compare_exchange_weak(a, &e, e + 1);)' "
+      "'-DUNLOCK=atomic_fetch_add(a, 1)'",
+      "'-DLOCK=while (atomic_exchange(a, 1))' '-DUNLOCK=swap(a, 0)'",
+      "'-DLOCK=while (swap(a, 1))' '-DUNLOCK=atomic_store(a, 0)'",
+      "'-DLOCK=take(a);' '-DUNLOCK=atomic_store(a, 0)'",
    };
    for (unsigned i = 0; i < TF_COUNT(locks); i++) {
-      const cl_int *out =
-         run_atomics("void count(atomic_int *a, int *n, int step) { LOCK {} *n += step; UNLOCK; }\n"
-                     "kernel void k(global int *out) {\n"
-                     "   local int shared[3];\n"
-                     "   if (get_local_id(0) < 3) shared[get_local_id(0)] = 0;\n"
-                     "   barrier(CLK_LOCAL_MEM_FENCE);\n"
-                     "   count((atomic_int *)shared, shared + 2, 1);\n"
-                     "   barrier(CLK_LOCAL_MEM_FENCE);\n"
-                     "   if (get_local_id(0) < 4) count((atomic_int *)out, out + 2, shared[2]);\n"
-                     "}",
-                     locks[i], 3 * sizeof(cl_int), NULL);
+      const cl_int *out = run_atomics(
+         "__attribute__((noinline)) int swap(atomic_int *a, int x) { return atomic_exchange(a, x); }\n"
+         "__attribute__((noinline)) void take(atomic_int *a) { while (atomic_exchange(a, 1)) {} }\n"
+         "void count(atomic_int *a, int *n, int step) { LOCK {} *n += step; UNLOCK; }\n"
+         "kernel void k(global int *out) {\n"
+         "   local int shared[3];\n"
+         "   if (get_local_id(0) < 3) shared[get_local_id(0)] = 0;\n"
+         "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+         "   count((atomic_int *)shared, shared + 2, 1);\n"
+         "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+         "   if (get_local_id(0) < 4) count((atomic_int *)out, out + 2, shared[2]);\n"
+         "}",
+         locks[i], 3 * sizeof(cl_int), NULL);
       TF_CHECK_EQ(out[2], 4 * ITEMS);
    }
+}
+
+/* Enough launches for `cpu` to try them on one thread too, while the other queue's come and go. */
+TF_TEST(scattered_atomics_lose_nothing_over_many_launches)
+{
+   enum {
+      CELLS = 64,
+      RANGE = 4096,
+      LAUNCHES = 200
+   };
+   cl_kernel kernel = tf_build_kernel(
+      "kernel void k(global uint *counts) {\n"
+      "   uint cell = get_global_id(0) * get_global_id(0) / 3 % 2 * 32 + get_global_id(0) * 7 % 32;\n"
+      "   atomic_inc(&counts[cell]);\n"
+      "}",
+      "");
+   cl_mem counts = tf_buffer(CELLS * sizeof(cl_uint), (cl_uint[CELLS]){0});
+   TF_SET_ARG(kernel, 0, counts);
+   cl_command_queue queues[] = {
+      tf_queue(), TF_CREATE(clCreateCommandQueueWithProperties, tf_context(), tf_device(), NULL)};
+   for (unsigned i = 0; i < LAUNCHES; i++) {
+      cl_command_queue queue = queues[tf_is_own_driver() && i % 4 == 0];
+      TF_OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){RANGE}, NULL, 0, NULL, NULL));
+      TF_OK(clFlush(queue));
+   }
+   TF_OK(clFinish(queues[1]));
+   cl_uint expected[CELLS] = {0};
+   for (unsigned i = 0; i < RANGE; i++)
+      expected[i * i / 3 % 2 * 32 + i * 7 % 32] += LAUNCHES;
+   TF_CHECK(!memcmp(tf_read(counts), expected, sizeof(expected)));
+   TF_OK(clReleaseCommandQueue(queues[1]));
+   TF_OK(clReleaseMemObject(counts));
+   TF_OK(clReleaseKernel(kernel));
 }
 
 TF_TEST(atomics_take_64_bits)

@@ -45,6 +45,7 @@ struct tf_cpu_full_key {
 /* NIR reads it as constant buffer 1. */
 struct tf_cpu_launch {
    uint32_t size[2];
+   uint64_t is_alone;                  /* No other thread runs atomics meanwhile. */
    void (*pause)(uint32_t is_barrier); /* Lets other strands run. */
    struct tf_linear_view views[TF_MAX_TEXTURES][TF_VIEW_KINDS];
 };
@@ -54,6 +55,14 @@ typedef void tf_cpu_entry(const void *inputs, const struct tf_cpu_launch *launch
                           void *local_memory, void *private_memory, void *saved_values,
                           uint32_t x_begin, uint32_t x_end, uint32_t y, uint32_t z);
 
+/* What a kernel does to global memory. */
+enum tf_cpu_atomics {
+   TF_CPU_NO_ATOMICS,
+   TF_CPU_LOCKED_ATOMICS,
+   TF_CPU_UNLOCKABLE_ATOMICS, /* They heed tf_cpu_launch.is_alone, and no group waits for another.
+                               */
+};
+
 /* Followed by machine code, which runs at any page-aligned address and needs no symbols. */
 struct tf_cpu_code_header {
    uint64_t entry;                    /* Its offset. */
@@ -61,4 +70,5 @@ struct tf_cpu_code_header {
    /* If not 0, the entry runs one chunk of one group, whose index it reads from saved_values, and
     * pauses at barriers and waits. saved_size is then the room for those strands. */
    uint64_t strand_count;
+   uint64_t atomics;
 };

@@ -15,7 +15,7 @@ unload(struct pipe_screen *screen, void *loaded)
 static void *
 load(struct pipe_screen *screen, const void *data, size_t size, char **log)
 {
-   struct tf_cpu_code *code = malloc(sizeof(*code));
+   struct tf_cpu_code *code = calloc(1, sizeof(*code));
    if (!code)
       return NULL;
    memcpy(&code->header, data, sizeof(code->header));

@@ -3,6 +3,7 @@
 
 #include "drivers/common/context.h"
 #include "drivers/cpu/abi.h"
+#include "util/tf_pool.h"
 
 struct tf_cpu_screen {
    struct pipe_screen base;
@@ -36,14 +37,27 @@ void tf_cpu_bind_view(struct tf_driver_context *context, unsigned slot, bool is_
 size_t tf_cpu_complete_key(const struct tf_cpu_context_state *state, struct tf_cpu_key key,
                            struct tf_cpu_full_key *full);
 
+/* Whether a kernel is faster on one thread. Launches may race here, and cost each other only time.
+ */
+struct tf_cpu_contest {
+   _Atomic float ns_alone, ns_shared; /* For a group. */
+   _Atomic uint32_t launches, period; /* Since the last trial, and between two. */
+   atomic_bool prefers_alone;
+};
+
 /* Machine code, mapped for execution. */
 struct tf_cpu_code {
    struct tf_cpu_code_header header;
    tf_cpu_entry *entry;
    void *mapping;
    size_t size;
+   struct tf_cpu_contest contest;
 };
 extern const struct tf_code_loader tf_cpu_loader;
+
+/* As tf_pool_run, for code that has atomics. */
+void tf_cpu_run_with_atomics(const struct tf_job *job, struct tf_cpu_code *code,
+                             struct tf_cpu_launch *launch);
 
 /* The calling thread's memory for running groups. */
 struct tf_cpu_workspace {

@@ -115,8 +115,11 @@ run_variant(struct tf_driver_variant *variant, struct run *run)
    float ns_per_group = atomic_load_explicit(&variant->ns_per_group, memory_order_relaxed);
    run->code = variant->loaded;
    int64_t start = os_time_get_nano();
-   tf_pool_run(
-      &(struct tf_job){run_groups, run, count, (uint64_t)ceilf(ns_per_group * (float)count)});
+   const struct tf_job job = {run_groups, run, count, (uint64_t)ceilf(ns_per_group * (float)count)};
+   if (run->code->header.atomics)
+      tf_cpu_run_with_atomics(&job, variant->loaded, run->launch);
+   else
+      tf_pool_run(&job);
    uint64_t elapsed = os_time_get_nano() - start;
    /* Whether the job was shared or not, this is a lower bound, and so errs towards fewer pieces. */
    atomic_store_explicit(&variant->ns_per_group, (float)elapsed / (float)count,

@@ -45,6 +45,12 @@ peel_constant(struct tf_access *access)
    }
 }
 
+static bool
+is_ordered(const nir_intrinsic_instr *intr)
+{
+   return nir_intrinsic_access(intr) & (ACCESS_VOLATILE | ACCESS_COHERENT | ACCESS_ATOMIC);
+}
+
 struct tf_access
 tf_access_of(struct tf_translator *t, nir_intrinsic_instr *intr, const nir_def *data)
 {
@@ -59,6 +65,8 @@ tf_access_of(struct tf_translator *t, nir_intrinsic_instr *intr, const nir_def *
                                                                   : nir_def_components_read(data);
    access.components = MAX2(util_last_bit(used), 1);
    find_root(&access);
+   if (!access.own_memory && (nir_intrinsic_has_atomic_op(intr) || is_ordered(intr)))
+      tf_cpu(t)->atomics = MAX2(tf_cpu(t)->atomics, TF_CPU_LOCKED_ATOMICS);
    access.offset = nir_scalar_resolved(nir_get_io_offset_src(intr)->ssa, 0);
    peel_constant(&access);
    access.shape = *tf_shape_of(t->shapes, access.offset);
@@ -266,9 +274,7 @@ LLVMValueRef
 tf_access_finish(const struct tf_access *access, LLVMValueRef instruction)
 {
    LLVMSetAlignment(instruction, alignment(access));
-   bool is_shared = !access->own_memory && nir_intrinsic_access(access->intr) &
-                                              (ACCESS_VOLATILE | ACCESS_COHERENT | ACCESS_ATOMIC);
-   LLVMSetVolatile(instruction, is_shared);
+   LLVMSetVolatile(instruction, !access->own_memory && is_ordered(access->intr));
    return instruction;
 }
 

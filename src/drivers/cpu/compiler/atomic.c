@@ -1,4 +1,5 @@
-/* Atomics run lane by lane. Local memory belongs to one thread, so there they take no lock. */
+/* Atomics run lane by lane. Local memory belongs to one thread, so there they take no lock.
+ * Nor do those of a launch that runs alone. */
 #include "drivers/cpu/compiler/access.h"
 
 #define ORDER LLVMAtomicOrderingSequentiallyConsistent
@@ -25,17 +26,18 @@ static const struct operation {
 
 /* Returns what the memory held. For a swap, the first operand is what it is expected to hold. */
 static LLVMValueRef
-apply(const struct tf_access *access, LLVMValueRef pointer, LLVMValueRef first, LLVMValueRef second)
+update(const struct tf_access *access, bool locks, LLVMValueRef pointer, LLVMValueRef first,
+       LLVMValueRef second)
 {
    struct tf_translator *t = access->t;
    LLVMBuilderRef b = t->builder;
    const struct operation *operation = &operations[nir_intrinsic_atomic_op(access->intr)];
-   if (!access->own_memory && second)
+   if (locks && second)
       return LLVMBuildExtractValue(
          b, LLVMBuildAtomicCmpXchg(b, pointer, first, second, ORDER, ORDER, false), 0, "");
    if (operation->opcode == LLVMFAdd)
       first = tf_as_float(t, first);
-   if (!access->own_memory)
+   if (locks)
       return tf_as_int(t, LLVMBuildAtomicRMW(b, operation->locked, pointer, first, ORDER, false));
 
    LLVMValueRef old = LLVMBuildLoad2(b, LLVMTypeOf(first), pointer, ""), new = first;
@@ -47,6 +49,12 @@ apply(const struct tf_access *access, LLVMValueRef pointer, LLVMValueRef first, 
       new = LLVMBuildBinOp(b, operation->opcode, old, first, "");
    LLVMBuildStore(b, new, pointer);
    return tf_as_int(t, old);
+}
+
+static LLVMValueRef
+apply(const struct tf_access *access, LLVMValueRef pointer, LLVMValueRef first, LLVMValueRef second)
+{
+   return update(access, !access->own_memory, pointer, first, second);
 }
 
 /* If all lanes update one place and none wants the old value, they can do it as one. */
@@ -136,15 +144,27 @@ apply_by_lane(const struct tf_access *access, unsigned piece, nir_scalar first, 
                              second.def ? tf_lane_table(t, operands[1]) : NULL};
    LLVMValueRef olds = tf_lane_table(t, LLVMConstNull(LLVMTypeOf(operands[0])));
    bool is_shared = tf_shape_sharing(t->lanes, tf_shape_of(t->shapes, first)) != TF_LANE;
+   LLVMValueRef shared = is_shared ? tf_as_int(t, tf_scalar(t, first, piece)) : NULL;
 
-   struct tf_lane_loop loop = tf_lane_loop_begin(access, piece);
-   LLVMValueRef old = apply(access, loop.pointer,
-                            is_shared ? tf_as_int(t, tf_scalar(t, first, piece))
-                                      : tf_lane_entry(t, tables[0], loop.lane),
-                            second.def ? tf_lane_entry(t, tables[1], loop.lane) : NULL);
-   if (!nir_def_is_unused(&access->intr->def))
-      LLVMBuildStore(t->builder, old, tf_lane_entry_pointer(t, olds, loop.lane));
-   tf_lane_loop_end(t, &loop);
+   bool has_two_ways = !access->own_memory && tf_cpu(t)->may_run_alone;
+   struct tf_fork fork = {0};
+   if (has_two_ways) {
+      tf_cpu(t)->atomics = TF_CPU_UNLOCKABLE_ATOMICS;
+      fork = tf_fork(t, tf_cpu_is_alone(t));
+   }
+   for (unsigned way = 0; way <= has_two_ways; way++) {
+      if (way)
+         tf_fork_otherwise(t, fork);
+      struct tf_lane_loop loop = tf_lane_loop_begin(access, piece);
+      LLVMValueRef old = update(access, has_two_ways ? way : !access->own_memory, loop.pointer,
+                                shared ? shared : tf_lane_entry(t, tables[0], loop.lane),
+                                second.def ? tf_lane_entry(t, tables[1], loop.lane) : NULL);
+      if (!nir_def_is_unused(&access->intr->def))
+         LLVMBuildStore(t->builder, old, tf_lane_entry_pointer(t, olds, loop.lane));
+      tf_lane_loop_end(t, &loop);
+   }
+   if (has_two_ways)
+      tf_fork_end(t, fork);
    return tf_read_variable(t, olds);
 }
 

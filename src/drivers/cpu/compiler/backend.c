@@ -27,6 +27,13 @@ load_field(struct tf_translator *t, enum tf_cpu_context block, size_t offset, un
    return value;
 }
 
+LLVMValueRef
+tf_cpu_is_alone(struct tf_translator *t)
+{
+   return LLVMBuildIsNotNull(
+      t->builder, load_field(t, TF_CPU_LAUNCH, offsetof(struct tf_cpu_launch, is_alone), 64), "");
+}
+
 /* How many of a group's work-items along x or y exist. NULL if its chunks hold just those. */
 static LLVMValueRef
 group_extent(struct tf_translator *t, unsigned dimension)

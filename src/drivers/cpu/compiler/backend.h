@@ -21,6 +21,8 @@ struct tf_cpu_translator {
    size_t private_stride; /* From one chunk's private memory to the next's. */
    bool has_strands;      /* Each chunk is a sub-group, and runs by a call of its own. */
    bool has_streamed;
+   bool may_run_alone; /* Only kernels reach its buffers, and its groups wait for nobody. */
+   enum tf_cpu_atomics atomics;
 };
 
 static inline struct tf_cpu_translator *
@@ -38,6 +40,9 @@ bool tf_cpu_merge_groups(nir_shader *nir, const uint16_t size[3]);
 bool tf_cpu_transpose(nir_shader *nir);
 bool tf_cpu_place_subgroups(nir_shader *nir);
 bool tf_cpu_mark_waits(nir_shader *nir);
+/* Whether the loop may go on until another work-item acts. Needs block indices. */
+bool tf_cpu_loop_may_wait(nir_loop *loop);
+bool tf_cpu_may_wait(nir_shader *nir);
 bool tf_cpu_vectorizes_within(nir_shader *nir);
 bool tf_cpu_takes_locks(nir_shader *nir);
 bool tf_cpu_unroll_walks(nir_shader *nir);
@@ -56,6 +61,7 @@ extern const struct tf_backend tf_cpu_backend;
 #define TF_CPU_ENTRY_NAME "kernel"
 bool tf_cpu_emit_entry(struct tf_cpu_translator *cpu, struct tf_shapes *shapes);
 
+LLVMValueRef tf_cpu_is_alone(struct tf_translator *t);
 LLVMValueRef tf_cpu_compute(struct tf_translator *t, nir_alu_instr *alu, LLVMValueRef *operands);
 /* Whether it converts a half, or is a dot product of bytes. */
 bool tf_cpu_is_narrow(const nir_alu_instr *alu);

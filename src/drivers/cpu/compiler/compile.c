@@ -105,6 +105,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
       .private_stride =
          request.nir->info.uses_control_barrier || has_strands ? align64(private_size, 64) : 0,
       .has_strands = has_strands,
+      .may_run_alone = request.key.distinct_buffers && !tf_cpu_may_wait(request.nir),
    };
    char *triple = LLVMGetDefaultTargetTriple();
    const struct tf_machine_description description = {
@@ -125,6 +126,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    struct tf_cpu_code_header header = {
       .private_size = private_size + cpu.private_stride * (tf_chunk_count(&lanes) - 1),
       .saved_size = cpu.base.saved_size,
+      .atomics = cpu.atomics,
    };
    if (has_strands) {
       header.strand_count = tf_chunk_count(&lanes);

@@ -1,8 +1,7 @@
 /* Lanes run in step, so one that has taken a lock would wait for ever for the others to leave the
  * loop in which they spin on it. A kernel with such a lock must run one work-item at a time.
  *
- * A lock is a place that a loop keeps asking about, and that is written after the loop. A loop that
- * swaps against the newest value is not waiting: some lane gets through in every round. */
+ * A lock is a place that a loop keeps asking about, and that is written after the loop. */
 #include "drivers/cpu/compiler/backend.h"
 
 #define MAX_DEPTH 8
@@ -33,12 +32,34 @@ is_ordered_access(const nir_instr *instr)
            (nir_intrinsic_has_access(intr) && nir_intrinsic_access(intr) & ACCESS_VOLATILE));
 }
 
+/* Whether it is a call that leads to such an access, to a place that cannot be told from here. */
 static bool
-retries_swap(nir_intrinsic_instr *intr, nir_loop *loop)
+hides_access(nir_instr *instr)
 {
-   return nir_intrinsic_has_atomic_op(intr) &&
-          nir_intrinsic_atomic_op(intr) == nir_atomic_op_cmpxchg &&
-          !is_invariant(nir_get_io_offset_src(intr)[1].ssa, loop, 0);
+   if (instr->type != nir_instr_type_call)
+      return false;
+   nir_foreach_block(block, nir_instr_as_call(instr)->callee->impl) {
+      nir_foreach_instr(inner, block) {
+         if (is_ordered_access(inner) || hides_access(inner))
+            return true;
+      }
+   }
+   return false;
+}
+
+static bool
+may_be_written_elsewhere(nir_loop *loop)
+{
+   if (!nir_cf_node_get_function(&loop->cf_node)->function->is_entrypoint)
+      return true;
+   for (nir_block *block = nir_cf_node_cf_tree_next(&loop->cf_node); block;
+        block = nir_block_cf_tree_next(block)) {
+      nir_foreach_instr(instr, block) {
+         if (hides_access(instr))
+            return true;
+      }
+   }
+   return false;
 }
 
 /* A counter that hands out work is not asked the same thing twice. */
@@ -73,18 +94,19 @@ is_written_after(nir_def *address, nir_loop *loop)
 static bool
 waits_for_lock(nir_loop *loop)
 {
-   bool waits = false;
+   if (!tf_cpu_loop_may_wait(loop))
+      return false;
    nir_foreach_block_in_cf_node(block, &loop->cf_node) {
       nir_foreach_instr(instr, block) {
-         if (!is_ordered_access(instr))
-            continue;
-         nir_intrinsic_instr *intr = nir_instr_as_intrinsic(instr);
-         if (retries_swap(intr, loop))
-            return false;
-         waits |= polls(intr, loop) && is_written_after(nir_get_io_offset_src(intr)->ssa, loop);
+         nir_intrinsic_instr *intr =
+            is_ordered_access(instr) ? nir_instr_as_intrinsic(instr) : NULL;
+         if (hides_access(instr) || (intr && polls(intr, loop) &&
+                                     (is_written_after(nir_get_io_offset_src(intr)->ssa, loop) ||
+                                      may_be_written_elsewhere(loop))))
+            return true;
       }
    }
-   return waits;
+   return false;
 }
 
 /* Requires: equal addresses are one value, as after nir_opt_cse. */

@@ -56,9 +56,25 @@ is_foreseeable(nir_src *src, void *data)
    return is_pure && nir_foreach_src(instr, is_foreseeable, search);
 }
 
+/* Whether a value is just what the loop last read. One that it has altered, as by clearing a lock's
+ * bit, may never be found there. */
+static bool
+is_news(nir_def *def, nir_block *header)
+{
+   if (nir_def_block(def)->index < header->index)
+      return false;
+   if (!nir_def_is_phi(def) || nir_def_block(def) != header)
+      return nir_def_is_intrinsic(def);
+   nir_foreach_phi_src(src, nir_def_as_phi(def)) {
+      if (src->pred->index >= header->index && !nir_def_is_intrinsic(src->src.ssa))
+         return false;
+   }
+   return true;
+}
+
 /* The test of a swap that is tried again with what it found. It succeeds without anyone's help. */
 static bool
-is_retry(nir_def *condition, const nir_block *header)
+is_retry(nir_def *condition, nir_block *header)
 {
    nir_alu_instr *test = nir_def_as_alu_or_null(condition);
    if (test && test->op == nir_op_inot)
@@ -69,7 +85,7 @@ is_retry(nir_def *condition, const nir_block *header)
       if (swap && nir_intrinsic_has_atomic_op(swap) &&
           nir_intrinsic_atomic_op(swap) == nir_atomic_op_cmpxchg &&
           nir_get_io_offset_src(swap)[1].ssa == expected)
-         return !nir_def_is_const(expected) && nir_def_block(expected)->index >= header->index;
+         return is_news(expected, header);
    }
    return false;
 }
@@ -92,6 +108,26 @@ ends_by_itself(nir_loop *loop)
 }
 
 bool
+tf_cpu_loop_may_wait(nir_loop *loop)
+{
+   return reads_news(&loop->cf_node) && !ends_by_itself(loop);
+}
+
+bool
+tf_cpu_may_wait(nir_shader *nir)
+{
+   nir_foreach_function_impl(impl, nir) {
+      nir_metadata_require(impl, nir_metadata_block_index);
+      nir_foreach_block(block, impl) {
+         nir_loop *loop = nir_block_get_following_loop(block);
+         if (loop && tf_cpu_loop_may_wait(loop))
+            return true;
+      }
+   }
+   return false;
+}
+
+bool
 tf_cpu_mark_waits(nir_shader *nir)
 {
    bool progress = false;
@@ -100,7 +136,7 @@ tf_cpu_mark_waits(nir_shader *nir)
       bool changed = false;
       nir_foreach_block(block, impl) {
          nir_loop *loop = nir_block_get_following_loop(block);
-         if (!loop || !reads_news(&loop->cf_node) || ends_by_itself(loop))
+         if (!loop || !tf_cpu_loop_may_wait(loop))
             continue;
          nir_builder b = nir_builder_at(nir_after_phis(nir_loop_first_block(loop)));
          nir_nop(&b);
