@@ -10,7 +10,7 @@ if(NOT CMAKE_C_COMPILER AND NOT DEFINED ENV{CC})
   set(CMAKE_CXX_COMPILER ${TREFOIL_LLVM_ROOT}/bin/clang++)
 endif()
 
-project(Trefoil VERSION 0.1.0 LANGUAGES C CXX)
+project(Trefoil VERSION 0.2.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug also checks Mesa's assertions and NIR" FORCE)
@@ -36,9 +36,11 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 set(TREFOIL_PRIVATE_DIR ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/trefoil)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
 include(Dependencies)
 
 enable_testing()
 foreach(folder IN ITEMS src icd examples bench tests)
   add_subdirectory(${folder})
 endforeach()
+include(Install)

@@ -5,17 +5,20 @@ find_package(Threads REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(compression REQUIRED IMPORTED_TARGET zlib libzstd)
-pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm)
 find_file(TREFOIL_LIBCLC spirv64-mesa3d-.spv PATHS /usr/lib/clc /usr/share/clc REQUIRED)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-  scripts/build-dependency scripts/pins cmake/mesa-archives.txt)
+  scripts/build-dependency scripts/pins cmake/mesa-archives.txt cmake/mesa-unused.txt)
+set(TREFOIL_TARBALLS "" CACHE FILEPATH
+  "A pinned tarball, or a folder of them, to build from; then nothing is downloaded")
 
-# Sets <prefix>_build and <prefix>_source to the folders of a built dependency.
+# Sets <prefix>_build and <prefix>_source to the folders of a built dependency. Any further
+# arguments go to the script.
 function(trefoil_build_dependency prefix name)
   execute_process(
     COMMAND ${CMAKE_COMMAND} -E env TREFOIL_LLVM_ROOT=${TREFOIL_LLVM_ROOT}
-      ${PROJECT_SOURCE_DIR}/scripts/build-dependency ${name}
+      TREFOIL_TARBALLS=${TREFOIL_TARBALLS}
+      ${PROJECT_SOURCE_DIR}/scripts/build-dependency ${name} ${ARGN}
     OUTPUT_VARIABLE folders OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   string(REPLACE "\n" ";" folders "${folders}")
   list(GET folders 0 build)
@@ -41,53 +44,35 @@ add_library(clang INTERFACE IMPORTED)
 find_library(TREFOIL_CLANG_LIBRARY clang-cpp PATHS ${TREFOIL_LLVM_ROOT}/lib NO_DEFAULT_PATH REQUIRED)
 target_link_libraries(clang INTERFACE ${TREFOIL_CLANG_LIBRARY} llvm)
 
-if(CMAKE_BUILD_TYPE STREQUAL Debug)
-  trefoil_build_dependency(mesa mesa-checked)
+execute_process(COMMAND ${TREFOIL_LLVM_ROOT}/bin/llvm-config --version
+  OUTPUT_VARIABLE llvm_version COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
+
+# These two come from the distribution if it has a fitting version.
+add_library(spirv_translator INTERFACE IMPORTED)
+pkg_check_modules(packaged_translator QUIET IMPORTED_TARGET LLVMSPIRVLib)
+if(packaged_translator_VERSION MATCHES "^${llvm_major}\\.")
+  set(translator_build ${packaged_translator_VERSION})
+  find_path(TREFOIL_TRANSLATOR_HEADERS LLVMSPIRVLib.h HINTS ${packaged_translator_INCLUDEDIR}
+    PATH_SUFFIXES LLVMSPIRVLib REQUIRED)
+  target_link_libraries(spirv_translator INTERFACE PkgConfig::packaged_translator llvm)
+  target_include_directories(spirv_translator INTERFACE ${TREFOIL_TRANSLATOR_HEADERS})
 else()
-  trefoil_build_dependency(mesa mesa)
+  trefoil_build_dependency(translator translator)
+  target_link_libraries(spirv_translator INTERFACE
+    ${translator_build}/lib/SPIRV/libLLVMSPIRVLib.a llvm)
+  target_include_directories(spirv_translator INTERFACE ${translator_source}/include)
 endif()
 
-# Mesa's headers depend on the definitions that it was compiled with.
-execute_process(
-  COMMAND ninja -C ${mesa_build} -t commands -s src/compiler/nir/libnir.a.p/nir.c.o
-  OUTPUT_VARIABLE mesa_definitions COMMAND_ERROR_IS_FATAL ANY)
-separate_arguments(mesa_definitions UNIX_COMMAND "${mesa_definitions}")
-list(FILTER mesa_definitions INCLUDE REGEX "^-D")
-list(FILTER mesa_definitions EXCLUDE REGEX "^-DPACKAGE_BUGREPORT")
-
-file(STRINGS cmake/mesa-archives.txt mesa_archives REGEX "^[^#]")
-list(TRANSFORM mesa_archives PREPEND ${mesa_build}/)
-
-# Makes a target of the archives whose paths match a pattern.
-function(trefoil_mesa_library target pattern)
-  list(FILTER mesa_archives INCLUDE REGEX "/src/(${pattern})/[^.]*\\.a$")
-  add_library(${target} INTERFACE IMPORTED)
-  target_link_libraries(${target} INTERFACE ${mesa_archives} ${ARGN})
-endfunction()
-
-trefoil_mesa_library(mesa_util "util|c11" PkgConfig::compression Threads::Threads m ${CMAKE_DL_LIBS})
-trefoil_mesa_library(mesa_nir "compiler|util|c11" mesa_util)
-trefoil_mesa_library(mesa_gallium "gallium/auxiliary" mesa_util)
-trefoil_mesa_library(mesa_drivers "gallium|vulkan" mesa_nir llvm PkgConfig::drm)
-target_compile_options(mesa_util INTERFACE ${mesa_definitions})
-# Mesa's include folder also supplies the OpenCL headers, newer than the distribution's.
-target_include_directories(opencl_application SYSTEM INTERFACE ${mesa_source}/include)
-foreach(folder IN ITEMS include src src/compiler src/compiler/nir src/gallium/include
-    src/gallium/auxiliary src/util/format)
-  foreach(root IN ITEMS ${mesa_source} ${mesa_build})
-    if(EXISTS ${root}/${folder})
-      target_include_directories(mesa_util INTERFACE ${root}/${folder})
-    endif()
-  endforeach()
-endforeach()
-
-trefoil_build_dependency(translator translator)
-add_library(spirv_translator INTERFACE IMPORTED)
-target_link_libraries(spirv_translator INTERFACE
-  ${translator_build}/lib/SPIRV/libLLVMSPIRVLib.a llvm)
-target_include_directories(spirv_translator INTERFACE ${translator_source}/include)
-
-trefoil_build_dependency(spirv_tools spirv-tools)
 add_library(spirv_tools INTERFACE IMPORTED)
-target_link_libraries(spirv_tools INTERFACE ${spirv_tools_build}/source/libSPIRV-Tools.a)
-target_include_directories(spirv_tools INTERFACE ${spirv_tools_source}/include)
+pkg_check_modules(packaged_spirv_tools QUIET IMPORTED_TARGET SPIRV-Tools>=2025.1)
+if(packaged_spirv_tools_FOUND)
+  set(spirv_tools_build ${packaged_spirv_tools_VERSION})
+  target_link_libraries(spirv_tools INTERFACE PkgConfig::packaged_spirv_tools)
+else()
+  trefoil_build_dependency(spirv_tools spirv-tools)
+  target_link_libraries(spirv_tools INTERFACE ${spirv_tools_build}/source/libSPIRV-Tools.a)
+  target_include_directories(spirv_tools INTERFACE ${spirv_tools_source}/include)
+endif()
+
+include(Mesa)

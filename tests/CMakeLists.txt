@@ -66,6 +66,7 @@ if(cpu IN_LIST TREFOIL_TEST_DEVICES)
 endif()
 trefoil_add_cpu_variants(random test_random --seed 1000 --count 30 --loose-barriers)
 
+add_subdirectory(install)
 add_subdirectory(nvidia)
 add_subdirectory(tools)
 
