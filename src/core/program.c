@@ -34,7 +34,7 @@ tf_program_destroy(struct tf_program *program)
 {
    /* Destructors are kernels, which need a program that lives. */
    if (tf_variables_need_destructing(program)) {
-      tf_variables_destruct(tf_program_retain(program));
+      tf_variables_destruct(tf_program_retain(program), NULL);
       tf_program_release(program);
       return;
    }

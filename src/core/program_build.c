@@ -95,6 +95,19 @@ check_idle(const struct tf_program *program, const bool *is_chosen)
    return CL_SUCCESS;
 }
 
+/* Destructors are kernels of the old executables, so those are held while they run. */
+static void
+destruct_variables(struct tf_program *program, const bool *is_chosen)
+{
+   pthread_mutex_lock(&program->lock);
+   bool is_due = !program->attachments && tf_variables_need_destructing(program);
+   pthread_mutex_unlock(&program->lock);
+   if (is_due && tf_program_attach(program) == CL_SUCCESS) {
+      tf_variables_destruct(program, is_chosen);
+      tf_program_detach(program);
+   }
+}
+
 /* Also copies the SPIR-V, whose constants another thread may go on setting. */
 static cl_int
 claim_builds(struct tf_program *program, const bool *is_chosen, void *mem_ctx, uint32_t **spirv)
@@ -163,6 +176,7 @@ tf_program_build(struct tf_program *program, const struct tf_build_request *requ
    if (!options)
       return tf_error(CL_OUT_OF_HOST_MEMORY, "parsing the options");
    uint32_t *spirv = NULL;
+   destruct_variables(program, request->is_chosen);
    cl_int err = claim_builds(program, request->is_chosen, options, &spirv);
    bool claimed = err == CL_SUCCESS;
 

@@ -124,13 +124,17 @@ tf_variables_need_destructing(const struct tf_program *program)
 }
 
 void
-tf_variables_destruct(struct tf_program *program)
+tf_variables_destruct(struct tf_program *program, const bool *is_chosen)
 {
    for (unsigned i = 0; i < program->build_count; i++) {
       struct tf_build *build = &program->builds[i];
+      if (is_chosen && !is_chosen[i])
+         continue;
+      simple_mtx_lock(&build->variables.lock);
       if (build->variables.is_constructed)
          run_all(program, build, &build->module->data.destructors);
       build->variables.is_constructed = false;
+      simple_mtx_unlock(&build->variables.lock);
    }
 }
 

@@ -20,8 +20,8 @@ struct tf_variables {
  * that has been done. The program must be attached. */
 cl_int tf_variables_prepare(struct tf_program *program, const struct tf_code *code);
 
-/* Runs the destructors that are due, on all devices. */
-void tf_variables_destruct(struct tf_program *program);
+/* Runs the destructors that are due, for the chosen builds or for all if that is NULL. */
+void tf_variables_destruct(struct tf_program *program, const bool *is_chosen);
 bool tf_variables_need_destructing(const struct tf_program *program);
 
 /* Frees them. They can then be prepared again. */

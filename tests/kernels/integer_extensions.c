@@ -129,9 +129,11 @@ TF_TEST(hints_leave_results_alone)
              "   int i = get_global_id(0);\n"
              "   __builtin_assume(i < 4);\n"
              "   out[i] = __builtin_expect(i, 2) + (__builtin_expect(i == 3, 0) ? 10 : 0);\n"
+             "   if (__builtin_expect(i, 1)) out[i] += 60 / i; else out[i] = -1;\n"
+             "   if (!__builtin_expect(i != 2, 1)) out[i] *= 2;\n"
              "}",
              4 * sizeof(*out), NULL, 4, 0);
-   TF_CHECK(!memcmp(out, (cl_int[]){0, 1, 2, 13}, 4 * sizeof(*out)));
+   TF_CHECK(!memcmp(out, (cl_int[]){-1, 61, 64, 33}, 4 * sizeof(*out)));
 }
 
 /* A clock that stood still would never end the loop, so its rounds are bounded. */

@@ -4,25 +4,40 @@
 
 #include "run.h"
 
-/* Returns what the kernel printed. Its buffer has an int for each work-item. */
-static const char *
-capture_kernel(cl_kernel kernel, size_t count, const cl_int **results)
+static FILE *file;
+static int saved;
+
+static void
+begin_capture(void)
 {
-   FILE *file = tmpfile();
+   file = tmpfile();
    TF_CHECK(file && fflush(stdout) == 0);
-   int saved = dup(STDOUT_FILENO);
+   saved = dup(STDOUT_FILENO);
    dup2(fileno(file), STDOUT_FILENO);
-   *results = tf_run_kernel(kernel, count * sizeof(cl_int), NULL, count, 0);
-   cl_int finished = clFinish(tf_queue());
+}
+
+/* Takes the result of the last call that could print. */
+static const char *
+end_capture(cl_int result)
+{
    dup2(saved, STDOUT_FILENO);
    close(saved);
-   TF_OK(finished);
+   TF_OK(result);
 
    off_t size = lseek(fileno(file), 0, SEEK_END);
    char *text = tf_scratch(size + 1);
    TF_CHECK_EQ(pread(fileno(file), text, size, 0), size);
    fclose(file);
    return text;
+}
+
+/* Returns what the kernel printed. Its buffer has an int for each work-item. */
+static const char *
+capture_kernel(cl_kernel kernel, size_t count, const cl_int **results)
+{
+   begin_capture();
+   *results = tf_run_kernel(kernel, count * sizeof(cl_int), NULL, count, 0);
+   return end_capture(clFinish(tf_queue()));
 }
 
 static const char *
@@ -130,4 +145,20 @@ TF_TEST(destructors_run_in_reverse_when_the_program_goes)
       "-cl-std=CLC++2021");
    const cl_int *result;
    TF_CHECK_STR(capture_kernel(kernel, 1, &result), "4 3 2 9 ");
+}
+
+TF_TEST(destructors_run_before_a_program_is_built_again)
+{
+   cl_program program = tf_build("#ifdef __opencl_cpp_global_destructor\n"
+                                 "struct loud { ~loud() __global { printf(\"%d \", N); } } a;\n"
+                                 "#endif\n"
+                                 "kernel void k() {}",
+                                 "-cl-std=CLC++2021 -DN=1");
+   TF_OK(clReleaseKernel(TF_CREATE(clCreateKernel, program, "k")));
+   begin_capture();
+   TF_CHECK_STR(
+      end_capture(clBuildProgram(program, 0, NULL, "-cl-std=CLC++2021 -DN=2", NULL, NULL)), "1 ");
+   TF_OK(clReleaseKernel(TF_CREATE(clCreateKernel, program, "k")));
+   begin_capture();
+   TF_CHECK_STR(end_capture(clReleaseProgram(program)), "2 ");
 }

@@ -324,6 +324,29 @@ TF_TEST(a_size_that_the_device_lacks_fails_the_build)
    TF_OK(clReleaseProgram(program));
 }
 
+TF_TEST(any_sub_group_function_makes_a_row_a_sub_group)
+{
+   tf_need_extension("cl_intel_subgroups");
+   static const char *const uses[] = {"intel_sub_group_block_read(p)",
+                                      "intel_sub_group_block_read(image, 0)",
+                                      "intel_sub_group_shuffle_down(*p, p[1], 1)",
+                                      "get_sub_group_local_id()", "work_group_reduce_add(*p)"};
+   size_t sizes[TF_COUNT(uses) + 1], local[] = {8, 8};
+   for (unsigned i = 0; i <= TF_COUNT(uses); i++) {
+      char source[256];
+      snprintf(source, sizeof(source),
+               "__attribute__((reqd_work_group_size(8, 8, 1)))\n"
+               "kernel void k(global uint *p, image2d_t image) { p[get_global_id(0)] = %s; }",
+               i < TF_COUNT(uses) ? uses[i] : "0");
+      cl_kernel kernel = tf_build_kernel(source, "-cl-std=CL3.0");
+      sizes[i] = SUB_GROUP_QUERY(kernel, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, local);
+      TF_OK(clReleaseKernel(kernel));
+   }
+   /* A work-group function is none, and keeps the size of a kernel that uses nothing. */
+   for (unsigned i = 0; i < TF_COUNT(uses); i++)
+      TF_CHECK_EQ(sizes[i], i + 1 < TF_COUNT(uses) ? 8 : sizes[TF_COUNT(uses)]);
+}
+
 TF_TEST(a_required_row_of_eight_is_a_sub_group)
 {
    tf_need_extension("cl_intel_subgroups");

@@ -59,5 +59,10 @@ void __attribute__((overloadable)) wait_group_events(int, __private event_t *);
 void get_default_queue(void) __attribute__((unavailable("the device has no device-side enqueue")));
 #endif
 
+#ifdef __OPENCL_CPP_VERSION__
+#define __opencl_cpp_destructor_with_address_spaces 1
+#define __opencl_cpp_global_destructor 1
+#endif
+
 /* It is a language, and no extension of one. */
 #undef cl_ext_cxx_for_opencl

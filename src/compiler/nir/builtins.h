@@ -16,6 +16,7 @@
 #define TF_STUB_PRINTF TF_STUB_MARK "printf"
 #define TF_STUB_QUESTION TF_STUB_MARK "question."
 #define TF_STUB_RARE_BRANCH TF_STUB_MARK "rare_branch"
+#define TF_STUB_EXPECT TF_STUB_MARK "expect"
 #define TF_STUB_CLOCK TF_STUB_MARK "clock"
 /* Followed by the symbol of a function of floats, which is to serve for halves. */
 #define TF_STUB_WIDENED TF_STUB_MARK "widened."

@@ -256,6 +256,8 @@ copy_function(struct rewriter *r, const uint32_t *instruction)
          rewrite_extended(r, instruction);
       else if (opcode == SpvOpReadClockKHR)
          call_stub(r, TF_STUB_CLOCK, instruction, instruction + 3, 1);
+      else if (opcode == SpvOpExpectKHR)
+         call_stub(r, TF_STUB_EXPECT, instruction, instruction + 3, 2);
       else if (is_collective(r, instruction))
          rewrite_collective(r, instruction);
       else if (opcode == SpvOpSubgroupImageBlockReadINTEL)

@@ -133,6 +133,7 @@ tf_nir_lower_builtin_calls(nir_shader *nir)
    progress |= tf_nir_expand_stubs(nir, TF_STUB_VLOAD, expand_vload, NULL);
    progress |= tf_nir_expand_stubs(nir, TF_STUB_VSTORE, expand_vstore, NULL);
    progress |= tf_nir_expand_stubs(nir, TF_STUB_CLOCK, expand_clock, NULL);
+   progress |= tf_nir_heed_expectations(nir);
    progress |= tf_nir_expand_stubs(nir, TF_STUB_WIDENED, expand_library_call, NULL);
    progress |= tf_nir_expand_stubs(nir, TF_STUB_MARK "_Z", expand_library_call, NULL);
    return progress;

@@ -35,9 +35,12 @@ set_modes(nir_shader *nir, const struct tf_target *target, uint32_t flags)
 
 /* Kernels written for Intel's devices require rows of 8 or 16, and take a row for a sub-group. */
 static unsigned
-default_subgroup_size(const struct tf_target *target, unsigned row)
+default_subgroup_size(nir_shader *nir, const struct tf_target *target, unsigned row)
 {
-   return (row == 8 || row == 16) && row & target->subgroup_sizes ? row : target->subgroup_size;
+   bool takes_rows =
+      (row == 8 || row == 16) && row & target->subgroup_sizes &&
+      (tf_nir_uses_subgroups(nir) || nir_shader_get_function_for_name(nir, TF_STUB_IMAGE_BLOCK));
+   return takes_rows ? row : target->subgroup_size;
 }
 
 /* Returns the size of the kernel's sub-groups, or 0 on a device without them. */
@@ -49,7 +52,7 @@ begin_subgroups(nir_shader *nir, const struct tf_target *target, unsigned requir
    ir->required_subgroup_count = nir->info.num_subgroups;
    nir->info.num_subgroups = 0;
    unsigned size = ir->required_subgroup_size ? ir->required_subgroup_size
-                                              : default_subgroup_size(target, required_row);
+                                              : default_subgroup_size(nir, target, required_row);
    NIR_PASS(_, nir, tf_nir_lower_collectives, size, target->max_work_group_size);
    if (size)
       NIR_PASS(_, nir, tf_nir_lower_blocks, size);

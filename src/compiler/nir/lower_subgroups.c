@@ -28,6 +28,8 @@ note_use(nir_builder *b, nir_intrinsic_instr *intr, void *data)
             (intr->intrinsic == nir_intrinsic_barrier &&
              nir_intrinsic_execution_scope(intr) == SCOPE_SUBGROUP);
    switch (intr->intrinsic) {
+   case nir_intrinsic_load_deref_block_intel:
+   case nir_intrinsic_store_deref_block_intel:
    case nir_intrinsic_inverse_ballot:
    case nir_intrinsic_ballot_bitfield_extract:
    case nir_intrinsic_ballot_bit_count_reduce:
