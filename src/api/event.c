@@ -84,7 +84,9 @@ clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t capacity
    TF_UNWRAP(event, event, handle, CL_INVALID_EVENT);
    if (name < CL_PROFILING_COMMAND_QUEUED || name > CL_PROFILING_COMMAND_COMPLETE)
       return tf_info_unknown(name);
-   if (!event->is_profiled || event->status != CL_COMPLETE)
+   /* A trace times the commands of every queue. */
+   if (!event->is_profiled || !(event->queue->properties & CL_QUEUE_PROFILING_ENABLE) ||
+       event->status != CL_COMPLETE)
       return tf_error(CL_PROFILING_INFO_NOT_AVAILABLE,
                       "not a completed command of a profiling queue");
    enum tf_moment moment = MIN2(name - CL_PROFILING_COMMAND_QUEUED, TF_ENDED);

@@ -1,6 +1,8 @@
 /* What the ICD loader sees: three exported functions, and the table that every object points to. */
+#include "api/entry_points.h"
 #include "api/extensions.h"
 #include "api/platform.h"
+#include "api/traced_calls.h"
 
 /* Sharing with graphics is not advertised, but loaders call these entries without looking. The
  * callers pass more arguments than we read, which every C calling convention on Linux allows. */
@@ -61,7 +63,7 @@ clGetExtensionFunctionAddress(const char *name)
    };
    for (unsigned i = 0; name && i < ARRAY_SIZE(functions); i++) {
       if (strcmp(functions[i].name, name) == 0)
-         return functions[i].address;
+         return tf_traced_call(functions[i].address);
    }
    return NULL;
 }
@@ -72,123 +74,9 @@ clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *na
    return tf_platform_from_handle(platform) ? clGetExtensionFunctionAddress(name) : NULL;
 }
 
-#define OURS(name) .earlier.name = name
+#define OURS(name) .earlier.name = name,
 
-const struct tf_dispatch_table tf_dispatch = {
-   OURS(clGetPlatformIDs),
-   OURS(clGetPlatformInfo),
-   OURS(clGetDeviceIDs),
-   OURS(clGetDeviceInfo),
-   OURS(clCreateContext),
-   OURS(clCreateContextFromType),
-   OURS(clRetainContext),
-   OURS(clReleaseContext),
-   OURS(clGetContextInfo),
-   OURS(clCreateCommandQueue),
-   OURS(clRetainCommandQueue),
-   OURS(clReleaseCommandQueue),
-   OURS(clGetCommandQueueInfo),
-   OURS(clSetCommandQueueProperty),
-   OURS(clCreateBuffer),
-   OURS(clCreateImage2D),
-   OURS(clCreateImage3D),
-   OURS(clRetainMemObject),
-   OURS(clReleaseMemObject),
-   OURS(clGetSupportedImageFormats),
-   OURS(clGetMemObjectInfo),
-   OURS(clGetImageInfo),
-   OURS(clCreateSampler),
-   OURS(clRetainSampler),
-   OURS(clReleaseSampler),
-   OURS(clGetSamplerInfo),
-   OURS(clCreateProgramWithSource),
-   OURS(clCreateProgramWithBinary),
-   OURS(clRetainProgram),
-   OURS(clReleaseProgram),
-   OURS(clBuildProgram),
-   OURS(clUnloadCompiler),
-   OURS(clGetProgramInfo),
-   OURS(clGetProgramBuildInfo),
-   OURS(clCreateKernel),
-   OURS(clCreateKernelsInProgram),
-   OURS(clRetainKernel),
-   OURS(clReleaseKernel),
-   OURS(clSetKernelArg),
-   OURS(clGetKernelInfo),
-   OURS(clGetKernelWorkGroupInfo),
-   OURS(clWaitForEvents),
-   OURS(clGetEventInfo),
-   OURS(clRetainEvent),
-   OURS(clReleaseEvent),
-   OURS(clGetEventProfilingInfo),
-   OURS(clFlush),
-   OURS(clFinish),
-   OURS(clEnqueueReadBuffer),
-   OURS(clEnqueueWriteBuffer),
-   OURS(clEnqueueCopyBuffer),
-   OURS(clEnqueueReadImage),
-   OURS(clEnqueueWriteImage),
-   OURS(clEnqueueCopyImage),
-   OURS(clEnqueueCopyImageToBuffer),
-   OURS(clEnqueueCopyBufferToImage),
-   OURS(clEnqueueMapBuffer),
-   OURS(clEnqueueMapImage),
-   OURS(clEnqueueUnmapMemObject),
-   OURS(clEnqueueNDRangeKernel),
-   OURS(clEnqueueTask),
-   OURS(clEnqueueNativeKernel),
-   OURS(clEnqueueMarker),
-   OURS(clEnqueueWaitForEvents),
-   OURS(clEnqueueBarrier),
-   OURS(clGetExtensionFunctionAddress),
-   OURS(clSetEventCallback),
-   OURS(clCreateSubBuffer),
-   OURS(clSetMemObjectDestructorCallback),
-   OURS(clCreateUserEvent),
-   OURS(clSetUserEventStatus),
-   OURS(clEnqueueReadBufferRect),
-   OURS(clEnqueueWriteBufferRect),
-   OURS(clEnqueueCopyBufferRect),
-   OURS(clCreateSubDevices),
-   OURS(clRetainDevice),
-   OURS(clReleaseDevice),
-   OURS(clCreateImage),
-   OURS(clCreateProgramWithBuiltInKernels),
-   OURS(clCompileProgram),
-   OURS(clLinkProgram),
-   OURS(clUnloadPlatformCompiler),
-   OURS(clGetKernelArgInfo),
-   OURS(clEnqueueFillBuffer),
-   OURS(clEnqueueFillImage),
-   OURS(clEnqueueMigrateMemObjects),
-   OURS(clEnqueueMarkerWithWaitList),
-   OURS(clEnqueueBarrierWithWaitList),
-   OURS(clGetExtensionFunctionAddressForPlatform),
-   OURS(clCreateCommandQueueWithProperties),
-   OURS(clCreatePipe),
-   OURS(clGetPipeInfo),
-   OURS(clSVMAlloc),
-   OURS(clSVMFree),
-   OURS(clEnqueueSVMFree),
-   OURS(clEnqueueSVMMemcpy),
-   OURS(clEnqueueSVMMemFill),
-   OURS(clEnqueueSVMMap),
-   OURS(clEnqueueSVMUnmap),
-   OURS(clCreateSamplerWithProperties),
-   OURS(clSetKernelArgSVMPointer),
-   OURS(clSetKernelExecInfo),
-   OURS(clCloneKernel),
-   OURS(clCreateProgramWithIL),
-   OURS(clEnqueueSVMMigrateMem),
-   OURS(clGetDeviceAndHostTimer),
-   OURS(clGetHostTimer),
-   OURS(clGetKernelSubGroupInfo),
-   OURS(clSetDefaultDeviceCommandQueue),
-   OURS(clSetProgramReleaseCallback),
-   OURS(clSetProgramSpecializationConstant),
-   OURS(clCreateBufferWithProperties),
-   OURS(clCreateImageWithProperties),
-   OURS(clSetContextDestructorCallback),
+struct tf_dispatch_table tf_dispatch = {
    .clGetKernelSuggestedLocalWorkSize = clGetKernelSuggestedLocalWorkSize,
 
    .earlier.clRetainDeviceEXT = clRetainDevice,
@@ -226,4 +114,5 @@ const struct tf_dispatch_table tf_dispatch = {
    .earlier.clEnqueueAcquireEGLObjectsKHR = (void *)refuse,
    .earlier.clEnqueueReleaseEGLObjectsKHR = (void *)refuse,
    .earlier.clCreateEventFromEGLSyncKHR = (void *)refuse_3,
-};
+
+   TF_ENTRY_POINTS(OURS)};

@@ -15,6 +15,7 @@
 #include "compile_server/wire.h"
 #include "util/os_file.h"
 #include "util/tf_debug.h"
+#include "util/tf_trace.h"
 
 #define MAX_SERVERS 16
 
@@ -171,6 +172,7 @@ tf_server_call(enum tf_request type, const struct blob *request, struct tf_reply
    if (request->out_of_memory)
       return false;
 
+   tf_trace_compiling();
    int cancel_state;
    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
    enter_pool();

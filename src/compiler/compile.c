@@ -8,6 +8,7 @@
 #include "compiler/job.h"
 #include "util/ralloc.h"
 #include "util/tf_debug.h"
+#include "util/tf_trace.h"
 
 static void
 begin_request(struct blob *request, const struct tf_target *target,
@@ -77,6 +78,7 @@ finish_request(enum tf_request type, struct blob *request, char **log)
 {
    struct tf_module *module = NULL;
    *log = NULL;
+   int64_t start = tf_trace_now();
    if (!request->out_of_memory) {
       blake3_hash key;
       struct mesa_blake3 hasher;
@@ -89,6 +91,11 @@ finish_request(enum tf_request type, struct blob *request, char **log)
          module = ask_server(key, type, request, log);
    }
    blob_finish(request);
+   tf_trace_build(start,
+                  type == TF_REQUEST_LINK         ? "link"
+                  : type == TF_REQUEST_COMPILE_IL ? "check SPIR-V"
+                                                  : "compile source",
+                  NULL);
    return module;
 }
 

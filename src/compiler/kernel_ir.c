@@ -8,6 +8,7 @@
 #include "compiler/kernel_ir_blob.h"
 #include "util/ralloc.h"
 #include "util/tf_debug.h"
+#include "util/tf_trace.h"
 
 /* The large part of a request, which is copied only when the cache misses. */
 struct payload {
@@ -61,7 +62,10 @@ tf_kernel_ir_create(const struct tf_target *target, const struct tf_module *modu
 
    struct payload spirv = {module->hash, module->spirv, module->word_count * sizeof(uint32_t)};
    struct tf_reply reply;
-   if (!call(TF_REQUEST_LOWER_KERNEL, &request, spirv, &reply, log))
+   int64_t start = tf_trace_now();
+   bool is_lowered = call(TF_REQUEST_LOWER_KERNEL, &request, spirv, &reply, log);
+   tf_trace_build(start, "lower to NIR", kernel->name);
+   if (!is_lowered)
       return NULL;
    struct tf_kernel_ir *ir = tf_kernel_ir_read(NULL, reply.data, reply.size);
    tf_reply_finish(&reply);

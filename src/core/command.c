@@ -19,8 +19,9 @@ tf_command_create(const struct tf_enqueue *request, const struct tf_command_kind
       .event.queue = tf_queue_retain(request->queue),
       .event.type = request->type,
       .event.status = CL_QUEUED,
-      /* Nobody can ask for the times of an event that the application never got. */
-      .event.is_profiled = request->event && request->queue->properties & CL_QUEUE_PROFILING_ENABLE,
+      /* Only a trace has use for the times of an event that the application never got. */
+      .event.is_profiled = tf_is_tracing || (request->event && request->queue->properties &
+                                                                  CL_QUEUE_PROFILING_ENABLE),
       .kind = kind,
       .dependencies = (struct tf_dependency *)((char *)command + size),
    };
@@ -110,6 +111,8 @@ place_in_time(struct tf_command *command, struct tf_queue *queue)
    times[TF_STARTED] = MAX2(times[TF_STARTED], first_possible);
    times[TF_ENDED] = start ? times[TF_STARTED] + duration : MAX2(times[TF_ENDED], first_possible);
    queue->last_end = times[TF_ENDED];
+   if (tf_is_tracing)
+      tf_command_trace(command);
 }
 
 void

@@ -3,6 +3,7 @@
 
 #include "core/event.h"
 #include "util/list.h"
+#include "util/tf_trace.h"
 
 struct tf_command;
 
@@ -26,6 +27,8 @@ struct tf_command_kind {
    /* Drops what the command holds, whether or not it ran. */
    void (*finish)(struct tf_command *command);
    bool reports_failures; /* It tells the context itself why it could not run. */
+   /* Optional. Adds what a trace should say of it. */
+   void (*describe)(const struct tf_command *command, struct tf_trace_event *event);
 };
 
 struct tf_dependency {
@@ -64,6 +67,12 @@ void *tf_command_create(const struct tf_enqueue *request, const struct tf_comman
 /* The steps of a command's life. The queue takes them in turn, and holds no lock meanwhile. */
 void tf_command_execute(struct tf_command *command);
 void tf_command_finish(struct tf_command *command);
+
+/* Executes a recorded command, as a part of another. */
+cl_int tf_command_run_step(struct tf_command *step, struct tf_queue *queue);
+
+/* Adds a command to the trace, once its times are known. */
+void tf_command_trace(const struct tf_command *command);
 
 /* Ends a command that was never submitted. */
 void tf_command_discard(struct tf_command *command);

@@ -5,6 +5,7 @@
 #include "gallium_glue/launch.h"
 #include "util/ralloc.h"
 #include "util/tf_debug.h"
+#include "util/tf_trace.h"
 
 struct tf_function *
 tf_function_create(struct tf_context *context, const struct tf_module *const *modules,
@@ -152,12 +153,14 @@ create_shader(const struct tf_function *function, struct tf_code *code, struct t
       variant->shader = tf_pipe_create_kernel(screen->shared, &source, &info);
    } else {
       size_t size;
+      int64_t start = tf_trace_now();
       void *nir = tf_kernel_ir_specialize(&code->device->target, code->ir, &variant->facts,
                                           variant->key, &size, log);
       if (!nir)
          return compiler_error(function, *log);
       variant->shader = tf_pipe_load_shader(screen->shared, nir, size, &info);
       ralloc_free(nir);
+      tf_trace_build(start, "specialise NIR", function->signature->name);
    }
    if (!variant->shader)
       return tf_error(CL_OUT_OF_RESOURCES, "the driver refuses %s", function->signature->name);

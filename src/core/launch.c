@@ -153,8 +153,24 @@ execute(struct tf_command *command, struct tf_queue *queue)
    return err;
 }
 
+static void
+describe(const struct tf_command *command, struct tf_trace_event *event)
+{
+   const struct tf_launch *launch = (const struct tf_launch *)command;
+   const struct tf_grid *grid = &launch->grid;
+   event->kind = TF_TRACE_KERNEL;
+   event->name = launch->kernel->function->signature->name;
+   for (unsigned i = 0; i < 3; i++) {
+      event->local_size[i] = grid->group_size[i];
+      event->global_size[i] = grid->group_size[i] * grid->group_count[i];
+      for (const struct tf_edge *edge = grid->edges; edge < grid->edges + grid->edge_count; edge++)
+         event->global_size[i] = MAX2(
+            event->global_size[i], edge->base_id[i] + edge->group_size[i] * edge->group_count[i]);
+   }
+}
+
 static const struct tf_command_kind launch_kind = {execute, tf_launch_drop_snapshot,
-                                                   .reports_failures = true};
+                                                   .reports_failures = true, describe};
 
 bool
 tf_launch_can_be_recorded(const struct tf_command *step)

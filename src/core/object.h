@@ -34,7 +34,8 @@ struct tf_object {
    _Atomic cl_uint references;
 };
 
-extern const struct tf_dispatch_table tf_dispatch;
+/* It changes only as the library loads, for a trace. */
+extern struct tf_dispatch_table tf_dispatch;
 /* Points to that table, except in a forked child that cannot use the driver. */
 extern const struct tf_dispatch_table *tf_usable_dispatch __attribute__((visibility("hidden")));
 

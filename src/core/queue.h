@@ -11,7 +11,8 @@ struct tf_queue {
    struct tf_pipe *pipe;
    struct list_head link; /* In the context, under its lock. */
    cl_command_queue_properties properties;
-   cl_ulong last_end; /* Of the profiled command that ended last. */
+   cl_ulong last_end;                    /* Of the profiled command that ended last. */
+   unsigned trace_row, trace_generation; /* Zero until it has a row; and of the process then. */
 
    simple_mtx_t lock;
    struct list_head waiting;   /* Not yet executed. */

@@ -109,7 +109,7 @@ run_steps(const struct replay *replay, struct tf_queue *queue)
       while (can_record && i + length < script->count && tf_launch_can_be_recorded(steps[length]))
          length++;
       TF_TRY(length >= MIN_CHAIN ? run_chain(replay, queue, ordinal++, steps, length)
-                                 : steps[0]->kind->execute(steps[0], queue));
+                                 : tf_command_run_step(steps[0], queue));
       i += length >= MIN_CHAIN ? length : 1;
    }
    return CL_SUCCESS;

@@ -170,9 +170,18 @@ move(struct tf_storage *storage, struct tf_queue *queue, unsigned to, unsigned f
       queue && queue->device->screen == screen ? queue->pipe : tf_pipe_shared(screen);
    if (!pipe)
       return tf_error(CL_OUT_OF_RESOURCES, "%s cannot make a context", screen->driver);
+   int64_t start = tf_trace_now();
    TF_TRY(storage->is_texture ? copy_rows(storage, pipe, to, from, range)
                               : tf_pipe_copy_bytes(pipe, storage->copies[to], storage->copies[from],
                                                    range.begin, range.end - range.begin));
+   if (tf_is_tracing)
+      tf_trace_add(&(struct tf_trace_event){
+         TF_TRACE_TRANSFER, to == TF_HOST_COPY ? "move to host" : "move to device", start,
+         os_time_get_nano(), .device = screen->driver,
+         .bytes = (range.end - range.begin) *
+                  (storage->is_texture
+                      ? util_format_get_stride(storage->shape.format, storage->shape.size[0])
+                      : 1)});
    return to == TF_HOST_COPY ? CL_SUCCESS : tf_pipe_publish(pipe);
 }
 

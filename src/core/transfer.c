@@ -86,6 +86,14 @@ finish_transfer(struct tf_command *command)
    tf_mem_release(t->from.mem);
 }
 
+static void
+describe_transfer(const struct tf_command *command, struct tf_trace_event *event)
+{
+   const struct transfer *t = (const struct transfer *)command;
+   event->kind = TF_TRACE_TRANSFER;
+   event->bytes = t->extent[0] * t->extent[1] * t->extent[2];
+}
+
 static bool
 is_in_place(const struct tf_position *position, const struct tf_queue *queue)
 {
@@ -140,7 +148,8 @@ enqueue(const struct tf_enqueue *request, const struct tf_position *to,
         const struct tf_position *from, const void *pattern, size_t pattern_size,
         const size_t extent[3])
 {
-   static const struct tf_command_kind kind = {execute_transfer, finish_transfer};
+   static const struct tf_command_kind kind = {execute_transfer, finish_transfer,
+                                               .describe = describe_transfer};
    static const struct tf_command_kind empty = {NULL, finish_transfer};
    struct transfer *t =
       tf_command_create(request, extent[0] ? &kind : &empty, sizeof(*t) + pattern_size);

@@ -11,6 +11,7 @@ add_custom_command(
   COMMENT "Hashing the sources")
 
 add_library(tf_util STATIC tf_debug.c tf_host_alloc.c tf_host_copy.c tf_install.c tf_pool.c
+  tf_stats.c tf_text.c tf_timeline.c tf_trace.c tf_trace_file.c
   tf_thread.c tf_topology.c build_id.c build_id.stamp)
 target_include_directories(tf_util PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(tf_util PUBLIC CL_TARGET_OPENCL_VERSION=300 CL_NO_EXTENSION_PROTOTYPES

@@ -1,9 +1,10 @@
 #include "util/tf_debug.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "util/tf_text.h"
+#include "util/tf_trace.h"
 #include "util/u_debug.h"
 
 static const struct debug_named_value switches[] = {
@@ -38,10 +39,7 @@ print_line(const char *label, const char *format, va_list args)
    char text[1024];
    vsnprintf(text, sizeof(text), format, args);
    /* Names from the application must not forge lines or drive the terminal. */
-   for (char *c = text; *c; c++) {
-      if (iscntrl((unsigned char)*c))
-         *c = '?';
-   }
+   tf_text_make_printable(text);
    fprintf(stderr, "trefoil: %s%s%s\n", label, *label ? ": " : "", text);
 }
 
@@ -59,9 +57,17 @@ tf_debug_log(enum tf_debug_flag flag, const char *format, ...)
 void
 tf_debug_log_error(const char *code, const char *format, ...)
 {
+   va_list args;
+   if (tf_is_tracing) {
+      char reason[256];
+      va_start(args, format);
+      vsnprintf(reason, sizeof(reason), format, args);
+      va_end(args);
+      int64_t now = os_time_get_nano();
+      tf_trace_add(&(struct tf_trace_event){TF_TRACE_ERROR, code, now, now, .reason = reason});
+   }
    if (!tf_debug(TF_DEBUG_ERRORS))
       return;
-   va_list args;
    va_start(args, format);
    print_line(code, format, args);
    va_end(args);

@@ -7,7 +7,12 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME tools/exports
   COMMAND ${here}/check-exports ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libTrefoilOpenCL.so)
 
+add_executable(traced traced.c)
+target_link_libraries(traced test_fixture)
+
 foreach(device IN LISTS TREFOIL_TEST_DEVICES)
+  trefoil_add_device_test(tools/trace/${device} ${device}
+    ${TREFOIL_PYTHON} ${here}/check_trace.py $<TARGET_FILE:traced>)
   trefoil_add_device_test(tools/clinfo/${device} ${device} ${here}/check-clinfo)
   trefoil_add_device_test(tools/knot/${device} ${device}
     ${TREFOIL_PYTHON} ${here}/check_knot.py $<TARGET_FILE:render-knot>)

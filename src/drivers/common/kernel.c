@@ -1,5 +1,6 @@
 #include "drivers/common/kernel.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "compiler/cache.h"
@@ -8,12 +9,14 @@
 #include "util/simple_mtx.h"
 #include "util/tf_debug.h"
 #include "util/tf_thread.h"
+#include "util/tf_trace.h"
 
 /* The least recently used shape makes way for a new one. */
 #define MAX_SHAPES 24
 #define MAX_TUNED_PER_SHAPE 4
 /* A variant is hot once it has run for about as long as compiling another takes. */
 #define HOT_NS 15000000
+#define MAX_NAME_SIZE 1024
 
 struct variant {
    struct tf_driver_variant base;
@@ -47,6 +50,7 @@ struct order {
    struct blob request;
    struct variant *variant, *general;
    unsigned tuning;
+   char name[MAX_NAME_SIZE]; /* The kernel's, for tools. */
 };
 
 struct tf_driver_kernel *
@@ -118,6 +122,7 @@ order_init(struct order *order, const struct tf_driver_kernel *kernel,
       .screen = kernel->screen, .loader = kernel->loader, .references = 1, .key = *key};
    memcpy(variant->driver_key, query->driver_key, query->driver_key_size);
    order->variant = variant;
+   snprintf(order->name, sizeof(order->name), "%s", kernel->source.signature->name);
 
    const struct tf_kernel_ir *ir = kernel->source.ir;
    struct blob *request = &order->request;
@@ -136,6 +141,7 @@ static struct variant *
 fulfil(struct order *order, char **log)
 {
    struct variant *variant = order->variant;
+   int64_t start = tf_trace_now();
    blake3_hash hash;
    _mesa_blake3_compute(order->request.data, order->request.size, hash);
    struct tf_reply reply;
@@ -161,6 +167,7 @@ fulfil(struct order *order, char **log)
       variant = NULL;
    }
    tf_reply_finish(&reply);
+   tf_trace_build(start, "make machine code", order->name);
    tf_thread_code_ready_ns = os_time_get_nano();
    return variant;
 }

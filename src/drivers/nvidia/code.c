@@ -6,6 +6,7 @@
 #include "compiler/cache.h"
 #include "drivers/nvidia/nvidia.h"
 #include "util/os_time.h"
+#include "util/tf_trace.h"
 
 #define LOG_SIZE 4096
 
@@ -17,6 +18,7 @@ assemble_and_load(struct tf_nv_code *code, const blake3_hash key, const char *pt
    static const int options[] = {CU_JIT_ERROR_LOG, CU_JIT_ERROR_LOG_SIZE};
    void *values[] = {messages, (void *)LOG_SIZE};
    cu_linker *linker;
+   tf_trace_compiling();
    TF_CUDA_TRY(tf_cuda.LinkCreate(ARRAY_SIZE(options), options, values, &linker));
    void *binary;
    size_t size;
