@@ -13,8 +13,9 @@ function(trefoil_add_device_test name devices)
 TREFOIL_DEVICES=set:${devices};XDG_CACHE_HOME=set:${PROJECT_BINARY_DIR}/test-cache")
 endfunction()
 
-# The cpu driver makes other code under each of these.
-set(cpu_settings TREFOIL_CPU=avx2 TREFOIL_CPU=baseline TREFOIL_DEBUG=eager TREFOIL_DEBUG=calls)
+# The cpu driver makes other code under each of these. Without one, short launches run drafts.
+set(cpu_settings TREFOIL_CPU=avx2 TREFOIL_CPU=baseline TREFOIL_DEBUG=eager TREFOIL_DEBUG=calls
+  TREFOIL_DEBUG=nodrafts)
 function(trefoil_add_cpu_variants name)
   if(NOT cpu IN_LIST TREFOIL_TEST_DEVICES)
     return()
@@ -22,7 +23,8 @@ function(trefoil_add_cpu_variants name)
   foreach(setting IN LISTS cpu_settings)
     string(REGEX REPLACE ".*=" "" variant ${setting})
     trefoil_add_device_test(${name}/cpu-${variant} cpu ${ARGN})
-    set_tests_properties(${name}/cpu-${variant} PROPERTIES ENVIRONMENT ${setting})
+    set_tests_properties(${name}/cpu-${variant} PROPERTIES
+      ENVIRONMENT "TREFOIL_DEBUG=nodrafts;${setting}")
   endforeach()
 endfunction()
 
@@ -60,9 +62,11 @@ target_link_libraries(test_random opencl_application)
 if(cpu IN_LIST TREFOIL_TEST_DEVICES)
   trefoil_add_device_test(random/cpu cpu test_random --count 100)
   # It combines masks that were kept as integers, on which LLVM's instruction selection can hang.
-  trefoil_add_device_test(random/kept-masks/cpu cpu test_random --seed 104242 --count 1)
+  trefoil_add_device_test(random/kept-masks/cpu cpu
+    env TREFOIL_DEBUG=nodrafts $<TARGET_FILE:test_random> --seed 104242 --count 1)
   # One of its masks is wider than a register.
-  trefoil_add_device_test(random/wide-masks/cpu cpu test_random --seed 104711 --count 1)
+  trefoil_add_device_test(random/wide-masks/cpu cpu
+    env TREFOIL_DEBUG=nodrafts $<TARGET_FILE:test_random> --seed 104711 --count 1)
 endif()
 trefoil_add_cpu_variants(random test_random --seed 1000 --count 30 --loose-barriers)
 

@@ -85,12 +85,14 @@ struct tf_kernel_ir {
    uint32_t private_size;  /* Bytes for each work-item. */
    uint32_t subgroup_size; /* 0 if it neither uses sub-groups nor requires a size. */
    uint32_t required_subgroup_size, required_subgroup_count; /* Or zeros. */
+   uint32_t instruction_count;
    enum tf_memory_order memory_order;
    bool has_barrier, has_loop;
-   bool follows_pointers; /* It takes global addresses from memory or from value arguments. */
-   bool synchronizes;     /* It has atomic or volatile accesses to global memory. */
-   bool needs_groups;     /* Whether their work-items share memory or meet at barriers. */
-   bool sees_groups;      /* Whether it could tell if the range were cut into other groups. */
+   bool follows_pointers;     /* It takes global addresses from memory or from value arguments. */
+   bool synchronizes;         /* It has atomic or volatile accesses to global memory. */
+   bool synchronizes_locally; /* Likewise to local memory, or a fence without a barrier. */
+   bool needs_groups;         /* Whether their work-items share memory or meet at barriers. */
+   bool sees_groups;          /* Whether it could tell if the range were cut into other groups. */
 
    const struct tf_printf_formats *printf_formats; /* NULL if it never prints. */
 };

@@ -75,6 +75,8 @@ tf_kernel_ir_write(struct blob *blob, const struct tf_kernel_ir *ir)
    blob_write_uint32(blob, ir->has_loop);
    blob_write_uint32(blob, ir->follows_pointers);
    blob_write_uint32(blob, ir->synchronizes);
+   blob_write_uint32(blob, ir->synchronizes_locally);
+   blob_write_uint32(blob, ir->instruction_count);
    blob_write_uint32(blob, ir->needs_groups);
    blob_write_uint32(blob, ir->memory_order);
    blob_write_uint32(blob, ir->sees_groups);
@@ -116,6 +118,8 @@ tf_kernel_ir_read(void *mem_ctx, const void *data, size_t size)
    ir->has_loop = blob_read_uint32(&blob);
    ir->follows_pointers = blob_read_uint32(&blob);
    ir->synchronizes = blob_read_uint32(&blob);
+   ir->synchronizes_locally = blob_read_uint32(&blob);
+   ir->instruction_count = blob_read_uint32(&blob);
    ir->needs_groups = blob_read_uint32(&blob);
    ir->memory_order = blob_read_uint32(&blob);
    ir->sees_groups = blob_read_uint32(&blob);

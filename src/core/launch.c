@@ -27,7 +27,7 @@ view_of(const struct tf_use *use, struct tf_memory memory)
 
 /* Where an object lies in a copy: at an address on the host, or at an offset in a resource. */
 struct extent {
-   const struct pipe_resource *resource;
+   const void *resource;
    uintptr_t begin, end;
 };
 
@@ -236,6 +236,25 @@ is_quick(struct tf_launch *launch, const struct tf_queue *queue)
           (launch->command.is_deferred || launch->variant->quick_launch == launch->hash);
 }
 
+/* Lets a kernel compile while the commands before it still do. Its memory may not have a place yet,
+ * so the hints are a guess. */
+static void
+compile_ahead(struct tf_launch *launch, struct tf_queue *queue)
+{
+   simple_mtx_lock(&queue->lock);
+   bool must_wait = queue->open_count;
+   simple_mtx_unlock(&queue->lock);
+   if (!must_wait)
+      return;
+   struct extent extents[launch->use_count + 1];
+   for (unsigned i = 0; i < launch->use_count; i++) {
+      const struct tf_mem *mem = launch->uses[i].mem;
+      extents[i] = (struct extent){mem->storage, mem->offset, mem->offset + mem->size};
+   }
+   describe_memory(launch, extents);
+   tf_grid_compile_ahead(queue->device->screen, &launch->grid);
+}
+
 static struct tf_launch_hints
 hints_for(const struct tf_device *device, const struct tf_ndrange *range,
           const uint64_t group_count[3])
@@ -296,6 +315,7 @@ tf_enqueue_launch(const struct tf_enqueue *request, struct tf_kernel *kernel,
       grid.group_count[i] = range->size[i] / grid.group_size[i];
    }
    grid.hints = hints_for(queue->device, range, grid.group_count);
+   grid.hints.is_timed = queue->properties & CL_QUEUE_PROFILING_ENABLE;
    if (queue->device->target.static_local_memory)
       grid.hints.facts.local_memory_bound = local_memory_bound(kernel, code);
    struct tf_variant *variant;
@@ -330,5 +350,10 @@ tf_enqueue_launch(const struct tf_enqueue *request, struct tf_kernel *kernel,
    launch->command.may_wait = ir->printf_formats || (launch->meets_host && ir->synchronizes &&
                                                      ir->has_loop && !launch->command.is_deferred);
    launch->command.is_quick = is_quick(launch, queue);
+   if (!variant->was_enqueued && queue->device->screen->extras->compile_ahead) {
+      variant->was_enqueued = true;
+      launch->command.is_quick = false;
+      compile_ahead(launch, queue);
+   }
    return tf_queue_submit(request, &launch->command);
 }

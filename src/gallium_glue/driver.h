@@ -27,6 +27,7 @@ struct tf_launch_hints {
    bool is_whole;              /* The grid is not one part of a larger range. */
    bool has_distinct_buffers;  /* No buffer or image overlaps another. */
    bool has_unaligned_buffers; /* A pointer argument is not a multiple of 128. */
+   bool is_timed; /* The application can ask how long it took, and may tune itself by that. */
    uint64_t largest_buffer, total_bytes;
    struct tf_recording *recording; /* If set, the launch is added to it and does not run. */
 };
@@ -73,6 +74,9 @@ struct tf_screen_extras {
    void (*set_hints)(struct pipe_context *context, const struct tf_launch_hints *hints);
    /* Whether one of those calls failed, with the cause from malloc unless memory ran out. */
    bool (*take_failure)(struct pipe_context *context, char **log);
+   /* Optional. Starts to compile for a launch without images that will come, and does not wait. */
+   void (*compile_ahead)(struct pipe_screen *screen, void *kernel,
+                         const struct pipe_grid_info *grid, const struct tf_launch_hints *hints);
 
    /* A driver that moves bytes itself has these three, which count in 64 bits. The last two are as
     * tf_pipe_copy and tf_pipe_fill, and return whether they succeeded. */

@@ -62,6 +62,21 @@ tf_grid_fits(const struct tf_screen *screen, const uint64_t group_count[3])
    return memcmp(step, group_count, sizeof(step)) == 0;
 }
 
+void
+tf_grid_compile_ahead(const struct tf_screen *screen, const struct tf_grid *grid)
+{
+   /* Code also depends on formats, which a driver learns only as the images are bound. */
+   if (grid->ir->texture_count || grid->ir->image_count || grid->ir->sampler_count ||
+       !grid->hints.is_whole)
+      return;
+   struct pipe_grid_info info = {.work_dim = grid->dimensions};
+   for (unsigned i = 0; i < 3; i++) {
+      info.block[i] = grid->group_size[i];
+      info.grid[i] = grid->group_count[i];
+   }
+   screen->extras->compile_ahead(screen->pipe, grid->shader, &info, &grid->hints);
+}
+
 /* Writes each address into the inputs. Returns how many resources the driver now holds. */
 static unsigned
 bind_buffers(struct pipe_context *context, const struct tf_grid *grid, unsigned binding_count)

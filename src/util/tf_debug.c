@@ -16,6 +16,7 @@ static const struct debug_named_value switches[] = {
    {"llvm", TF_DEBUG_LLVM, "Print the LLVM IR that our own drivers make"},
    {"asm", TF_DEBUG_ASSEMBLY, "Print their assembly"},
    {"eager", TF_DEBUG_EAGER, "Build arguments into a kernel at once, not when it turns hot"},
+   {"nodrafts", TF_DEBUG_NO_DRAFTS, "Make even a short launch wait for the best code"},
    {"calls", TF_DEBUG_CALLS, "Keep calls of noinline functions and of built-ins"},
    {"log", TF_DEBUG_LOG, "Print build logs"},
    {"novalidate", TF_DEBUG_NO_VALIDATE, "Skip the validation of SPIR-V"},

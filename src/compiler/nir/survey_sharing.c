@@ -1,6 +1,7 @@
 /* Finds out how a kernel can meet memory other than through plain accesses to its arguments.
  * Requires:  tf_nir_pack_inputs has run.
- * Ensures:   ir->follows_pointers and ir->synchronizes are set. The shader does not change. */
+ * Ensures:   ir->follows_pointers, synchronizes, synchronizes_locally and instruction_count are
+ *            set. The shader does not change. */
 #include "compiler/nir/tf_nir.h"
 
 struct survey {
@@ -69,17 +70,37 @@ mark_foreign(struct survey *survey, nir_function_impl *impl)
    return changed;
 }
 
+static bool
+is_ordered(const nir_intrinsic_instr *intr)
+{
+   return nir_intrinsic_has_atomic_op(intr) ||
+          (nir_intrinsic_has_access(intr) &&
+           nir_intrinsic_access(intr) & (ACCESS_VOLATILE | ACCESS_COHERENT | ACCESS_ATOMIC));
+}
+
 static void
 note_access(const struct survey *survey, nir_intrinsic_instr *intr, struct tf_kernel_ir *ir)
 {
-   bool is_atomic = intr->intrinsic == nir_intrinsic_global_atomic ||
-                    intr->intrinsic == nir_intrinsic_global_atomic_swap;
-   if (!is_atomic && intr->intrinsic != nir_intrinsic_load_global &&
-       intr->intrinsic != nir_intrinsic_store_global)
-      return;
-   ir->follows_pointers |= is_foreign_choice(survey, *nir_get_io_offset_src(intr));
-   ir->synchronizes |=
-      is_atomic || nir_intrinsic_access(intr) & (ACCESS_VOLATILE | ACCESS_COHERENT | ACCESS_ATOMIC);
+   switch (intr->intrinsic) {
+   case nir_intrinsic_load_global:
+   case nir_intrinsic_store_global:
+   case nir_intrinsic_global_atomic:
+   case nir_intrinsic_global_atomic_swap:
+      ir->follows_pointers |= is_foreign_choice(survey, *nir_get_io_offset_src(intr));
+      ir->synchronizes |= is_ordered(intr);
+      break;
+   case nir_intrinsic_load_shared:
+   case nir_intrinsic_store_shared:
+   case nir_intrinsic_shared_atomic:
+   case nir_intrinsic_shared_atomic_swap:
+      ir->synchronizes_locally |= is_ordered(intr);
+      break;
+   case nir_intrinsic_barrier:
+      ir->synchronizes_locally |= nir_intrinsic_execution_scope(intr) < SCOPE_WORKGROUP;
+      break;
+   default:
+      break;
+   }
 }
 
 void
@@ -92,6 +113,7 @@ tf_nir_survey_sharing(nir_shader *nir, const struct tf_signature *kernel, struct
          ;
       nir_foreach_block(block, impl) {
          nir_foreach_instr(instr, block) {
+            ir->instruction_count++;
             if (instr->type == nir_instr_type_intrinsic)
                note_access(&survey, nir_instr_as_intrinsic(instr), ir);
          }

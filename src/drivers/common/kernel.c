@@ -1,57 +1,14 @@
 #include "drivers/common/kernel.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "compiler/cache.h"
-#include "util/list.h"
-#include "util/os_time.h"
-#include "util/simple_mtx.h"
+#include "drivers/common/order.h"
 #include "util/tf_debug.h"
-#include "util/tf_thread.h"
-#include "util/tf_trace.h"
 
 /* The least recently used shape makes way for a new one. */
 #define MAX_SHAPES 24
-#define MAX_TUNED_PER_SHAPE 4
 /* A variant is hot once it has run for about as long as compiling another takes. */
 #define HOT_NS 15000000
-#define MAX_NAME_SIZE 1024
-
-struct variant {
-   struct tf_driver_variant base;
-   struct pipe_screen *screen;
-   const struct tf_code_loader *loader;
-   _Atomic unsigned references; /* The kernel's or the shape's, and one for each launch. */
-   struct tf_variant_key key;
-
-   /* The rest is for a shape's general variant, and under the kernel's lock. */
-   struct list_head link;
-   struct tf_candidates candidates;
-   uint64_t values[TF_MAX_CONSTANTS], held_since[TF_MAX_CONSTANTS];
-   _Atomic uint64_t run_ns;
-   uint64_t last_tuning_ns;
-   unsigned tunings; /* Started. */
-   atomic_bool is_tuning;
-   _Atomic(struct variant *) tuned[MAX_TUNED_PER_SHAPE];
-   uint8_t driver_key[];
-};
-
-struct tf_driver_kernel {
-   struct pipe_screen *screen;
-   const struct tf_code_loader *loader;
-   struct tf_kernel_source source;
-   simple_mtx_t lock;
-   struct list_head shapes; /* Most recently used first. */
-};
-
-/* A compilation, with all that it needs, so that it can outlive the kernel. */
-struct order {
-   struct blob request;
-   struct variant *variant, *general;
-   unsigned tuning;
-   char name[MAX_NAME_SIZE]; /* The kernel's, for tools. */
-};
 
 struct tf_driver_kernel *
 tf_driver_kernel_create(struct pipe_screen *screen, const struct tf_code_loader *loader,
@@ -72,117 +29,12 @@ tf_driver_kernel_ir(const struct tf_driver_kernel *kernel)
    return kernel->source.ir;
 }
 
-static void
-unreference(struct variant *variant)
-{
-   if (!variant || atomic_fetch_sub(&variant->references, 1) != 1)
-      return;
-   for (unsigned i = 0; i < MAX_TUNED_PER_SHAPE; i++)
-      unreference(variant->tuned[i]);
-   if (variant->base.loaded)
-      variant->loader->unload(variant->screen, variant->base.loaded);
-   free(variant);
-}
-
 void
 tf_driver_kernel_destroy(struct tf_driver_kernel *kernel)
 {
-   list_for_each_entry_safe(struct variant, variant, &kernel->shapes, link)
-      unreference(variant);
+   list_for_each_entry_safe(struct tf_kernel_variant, variant, &kernel->shapes, link)
+      tf_kernel_variant_release(variant);
    free(kernel);
-}
-
-static void
-write_bytes(struct blob *request, const void *bytes, size_t size)
-{
-   blob_write_uint64(request, size);
-   blob_write_bytes(request, bytes, size);
-}
-
-static void
-write_address_offsets(struct blob *request, const struct tf_kernel_source *source)
-{
-   uint32_t offsets[source->ir->input_count + 1], count = 0;
-   for (unsigned i = 0; i < source->ir->input_count; i++) {
-      const struct tf_input *input = &source->ir->inputs[i];
-      if (tf_input_is_address(input, source->signature))
-         offsets[count++] = input->offset;
-   }
-   write_bytes(request, offsets, count * sizeof(*offsets));
-}
-
-static bool
-order_init(struct order *order, const struct tf_driver_kernel *kernel,
-           const struct tf_variant_key *key, const struct tf_variant_query *query)
-{
-   struct variant *variant = calloc(1, sizeof(*variant) + query->driver_key_size);
-   if (!variant)
-      return false;
-   *variant = (struct variant){
-      .screen = kernel->screen, .loader = kernel->loader, .references = 1, .key = *key};
-   memcpy(variant->driver_key, query->driver_key, query->driver_key_size);
-   order->variant = variant;
-   snprintf(order->name, sizeof(order->name), "%s", kernel->source.signature->name);
-
-   const struct tf_kernel_ir *ir = kernel->source.ir;
-   struct blob *request = &order->request;
-   blob_init(request);
-   blob_write_bytes(request, kernel->source.target, sizeof(struct tf_target));
-   blob_write_bytes(request, key, sizeof(*key));
-   write_bytes(request, ir->inputs, ir->input_count * sizeof(*ir->inputs));
-   write_address_offsets(request, &kernel->source);
-   write_bytes(request, query->driver_key, query->driver_key_size);
-   write_bytes(request, ir->nir, ir->nir_size);
-   return true;
-}
-
-/* Ends the order. Returns its variant, or NULL. */
-static struct variant *
-fulfil(struct order *order, char **log)
-{
-   struct variant *variant = order->variant;
-   int64_t start = tf_trace_now();
-   blake3_hash hash;
-   _mesa_blake3_compute(order->request.data, order->request.size, hash);
-   struct tf_reply reply;
-   /* It is the server that dumps. */
-   bool compiled =
-      tf_debug(TF_DEBUG_NIR | TF_DEBUG_LLVM | TF_DEBUG_ASSEMBLY) || order->request.out_of_memory
-         ? tf_server_call(variant->loader->request, &order->request, &reply)
-         : tf_cache_call(hash, variant->loader->request, &order->request, &reply);
-   blob_finish(&order->request);
-   *log = NULL;
-   if (compiled) {
-      size_t head = sizeof(variant->candidates);
-      memcpy(&variant->candidates, reply.data, head);
-      variant->base.loaded = variant->loader->load(variant->screen, (uint8_t *)reply.data + head,
-                                                   reply.size - head, log);
-   }
-   if (!variant->base.loaded) {
-      if (!*log)
-         *log =
-            compiled ? strdup("error: the kernel's machine code cannot be loaded\n") : reply.log;
-      reply.log = compiled ? reply.log : NULL;
-      free(variant);
-      variant = NULL;
-   }
-   tf_reply_finish(&reply);
-   tf_trace_build(start, "make machine code", order->name);
-   tf_thread_code_ready_ns = os_time_get_nano();
-   return variant;
-}
-
-static void *
-tune(void *data)
-{
-   struct order *order = data;
-   char *log;
-   order->general->tuned[order->tuning] = fulfil(order, &log);
-   order->general->is_tuning = false;
-   unreference(order->general);
-   free(log);
-   free(order);
-   return NULL;
 }
 
 static uint64_t
@@ -192,29 +44,9 @@ input_value(const void *inputs, uint32_t offset, uint32_t size)
    return size == 8 ? *(const uint64_t *)field : *(const uint32_t *)field;
 }
 
-static void
-start_tuning(struct tf_driver_kernel *kernel, struct variant *general,
-             const struct tf_variant_key *key, const struct tf_variant_query *query)
-{
-   struct order *order = malloc(sizeof(*order));
-   if (!order || !order_init(order, kernel, key, query)) {
-      free(order);
-      return;
-   }
-   order->general = general;
-   order->tuning = general->tunings++;
-   general->references++;
-   general->is_tuning = true;
-   pthread_t thread;
-   if (!tf_debug(TF_DEBUG_EAGER) && tf_thread_create(&thread, "trefoil-tune", tune, order))
-      pthread_detach(thread);
-   else
-      tune(order);
-}
-
 /* Notes which arguments hold their values, and orders a variant for them when it is time. */
 static void
-watch(struct tf_driver_kernel *kernel, struct variant *general,
+watch(struct tf_driver_kernel *kernel, struct tf_kernel_variant *general,
       const struct tf_variant_query *query)
 {
    uint64_t now = general->run_ns, hot = tf_debug(TF_DEBUG_EAGER) ? 0 : HOT_NS;
@@ -229,17 +61,20 @@ watch(struct tf_driver_kernel *kernel, struct variant *general,
       if (now - general->held_since[i] >= hot / 2)
          key.constants[key.constant_count++] = constant;
    }
-   if (general->is_tuning)
+   if (general->orderer) {
       general->last_tuning_ns = now;
-   else if (key.constant_count && now - general->last_tuning_ns >= hot)
-      start_tuning(kernel, general, &key, query);
+   } else if (key.constant_count && now - general->last_tuning_ns >= hot) {
+      struct tf_order *order = tf_order_create(kernel, &key, query);
+      if (order)
+         tf_order_post(order, TF_TASK_OPTIONAL, general, &general->tuned[general->tunings++]);
+   }
 }
 
-static struct variant *
-find_tuned(const struct variant *general, const void *inputs)
+static struct tf_kernel_variant *
+find_tuned(const struct tf_kernel_variant *general, const void *inputs)
 {
    for (unsigned i = general->tunings; i-- > 0;) {
-      struct variant *tuned = general->tuned[i];
+      struct tf_kernel_variant *tuned = general->tuned[i];
       bool fits = tuned;
       for (unsigned c = 0; fits && c < tuned->key.constant_count; c++) {
          const struct tf_constant *constant = &tuned->key.constants[c];
@@ -251,33 +86,102 @@ find_tuned(const struct variant *general, const void *inputs)
    return NULL;
 }
 
-static struct variant *
-find_shape(struct tf_driver_kernel *kernel, const struct tf_variant_query *query, char **log)
+static struct tf_variant_key
+key_of(const struct tf_variant_query *query)
 {
-   const struct tf_variant_key key = {
+   return (struct tf_variant_key){
       query->hints->facts,
       .small_buffers = query->hints->largest_buffer < TF_SMALL_BUFFER,
       .distinct_buffers = query->hints->has_distinct_buffers,
       .unaligned_buffers = query->hints->has_unaligned_buffers,
    };
-   list_for_each_entry(struct variant, variant, &kernel->shapes, link) {
-      if (memcmp(&variant->key, &key, offsetof(struct tf_variant_key, constants)) == 0 &&
+}
+
+static struct tf_kernel_variant *
+look_up(struct tf_driver_kernel *kernel, const struct tf_variant_key *key,
+        const struct tf_variant_query *query)
+{
+   list_for_each_entry(struct tf_kernel_variant, variant, &kernel->shapes, link) {
+      if (memcmp(&variant->key, key, offsetof(struct tf_variant_key, constants)) == 0 &&
           memcmp(variant->driver_key, query->driver_key, query->driver_key_size) == 0) {
          list_move_to(&variant->link, &kernel->shapes);
          return variant;
       }
    }
-   struct order order;
-   struct variant *variant = order_init(&order, kernel, &key, query) ? fulfil(&order, log) : NULL;
-   if (!variant)
-      return NULL;
-   list_add(&variant->link, &kernel->shapes);
-   if (list_length(&kernel->shapes) > MAX_SHAPES) {
-      struct variant *oldest = list_last_entry(&kernel->shapes, struct variant, link);
-      list_del(&oldest->link);
-      unreference(oldest);
+   return NULL;
+}
+
+static void
+remove_shape(struct tf_kernel_variant *shape)
+{
+   list_del(&shape->link);
+   tf_kernel_variant_release(shape);
+}
+
+/* Passes on a null one. */
+static struct tf_kernel_variant *
+add_shape(struct tf_driver_kernel *kernel, struct tf_kernel_variant *shape)
+{
+   if (shape)
+      list_add(&shape->link, &kernel->shapes);
+   if (list_length(&kernel->shapes) > MAX_SHAPES)
+      remove_shape(list_last_entry(&kernel->shapes, struct tf_kernel_variant, link));
+   return shape;
+}
+
+static bool
+serves(const struct tf_kernel_variant *shape, const struct tf_variant_query *query)
+{
+   return shape->base.loaded && (!shape->base.is_draft || query->takes_draft);
+}
+
+static struct tf_kernel_variant *
+find_shape(struct tf_driver_kernel *kernel, const struct tf_variant_query *query, char **log)
+{
+   const struct tf_variant_key key = key_of(query);
+   struct tf_kernel_variant *shape = look_up(kernel, &key, query);
+   while (shape && (shape->successor || !serves(shape, query))) {
+      tf_order_await(shape);
+      struct tf_kernel_variant *successor = atomic_exchange(&shape->successor, NULL);
+      remove_shape(shape);
+      shape = add_shape(kernel, successor);
    }
-   return variant;
+   if (shape)
+      return shape;
+   struct tf_order *order = tf_order_create(kernel, &key, query);
+   return order ? add_shape(kernel, tf_order_fulfil(order, log)) : NULL;
+}
+
+void
+tf_driver_variant_order_ahead(struct tf_driver_kernel *kernel, const struct tf_variant_query *query)
+{
+   const struct tf_variant_key key = key_of(query);
+   simple_mtx_lock(&kernel->lock);
+   struct tf_kernel_variant *shape =
+      look_up(kernel, &key, query)
+         ? NULL
+         : add_shape(kernel, tf_kernel_variant_create(kernel, &key, query));
+   struct tf_order *order = shape ? tf_order_create(kernel, &key, query) : NULL;
+   if (order)
+      tf_order_post(order, TF_TASK_AWAITED, shape, &shape->successor);
+   simple_mtx_unlock(&kernel->lock);
+}
+
+void
+tf_driver_variant_improve(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
+                          const struct tf_variant_query *query)
+{
+   struct tf_kernel_variant *shape = (struct tf_kernel_variant *)draft;
+   struct tf_variant_query for_best = *query;
+   for_best.takes_draft = false;
+   simple_mtx_lock(&kernel->lock);
+   /* Unless another launch has replaced it meanwhile. */
+   struct tf_order *order = look_up(kernel, &shape->key, query) == shape
+                               ? tf_order_create(kernel, &shape->key, &for_best)
+                               : NULL;
+   if (order)
+      tf_order_post(order, TF_TASK_LASTING, shape, &shape->successor);
+   simple_mtx_unlock(&kernel->lock);
 }
 
 struct tf_driver_variant *
@@ -286,10 +190,11 @@ tf_driver_variant_acquire(struct tf_driver_kernel *kernel, const struct tf_varia
 {
    *log = NULL;
    simple_mtx_lock(&kernel->lock);
-   struct variant *general = find_shape(kernel, query, log);
-   struct variant *variant = general ? find_tuned(general, query->inputs) : NULL;
+   struct tf_kernel_variant *general = find_shape(kernel, query, log);
+   struct tf_kernel_variant *variant = general ? find_tuned(general, query->inputs) : NULL;
    if (general && !variant) {
-      if (general->candidates.count && general->tunings < MAX_TUNED_PER_SHAPE)
+      if (general->candidates.count && !general->base.is_draft &&
+          general->tunings < TF_MAX_TUNED_PER_SHAPE)
          watch(kernel, general, query);
       variant = find_tuned(general, query->inputs);
       variant = variant ? variant : general;
@@ -303,13 +208,13 @@ tf_driver_variant_acquire(struct tf_driver_kernel *kernel, const struct tf_varia
 void
 tf_driver_variant_retain(struct tf_driver_variant *variant)
 {
-   ((struct variant *)variant)->references++;
+   ((struct tf_kernel_variant *)variant)->references++;
 }
 
 void
 tf_driver_variant_release(struct tf_driver_variant *base, uint64_t run_ns)
 {
-   struct variant *variant = (struct variant *)base;
+   struct tf_kernel_variant *variant = (struct tf_kernel_variant *)base;
    variant->run_ns += run_ns;
-   unreference(variant);
+   tf_kernel_variant_release(variant);
 }

@@ -1,7 +1,8 @@
 /* A kernel in one of our drivers: its NIR, and the variants that have been compiled from it.
  *
- * A launch first gets a variant for its shape. If that turns hot while some arguments keep their
- * values, a variant with those values built in is compiled in the background and takes over. */
+ * A launch first gets a variant for its shape; if it is short, a draft will do until the best code
+ * is ready. If that turns hot while some arguments keep their values, a variant with those values
+ * built in is compiled in the background and takes over. */
 #pragma once
 
 #include <stdatomic.h>
@@ -25,8 +26,10 @@ struct tf_driver_kernel;
 
 struct tf_driver_variant {
    void *loaded;
+   bool is_draft; /* Quick to compile, and slow to run. */
    /* For the driver's own estimates. */
    _Atomic float ns_per_group;
+   _Atomic uint64_t work;
 };
 
 struct tf_driver_kernel *tf_driver_kernel_create(struct pipe_screen *screen,
@@ -40,6 +43,7 @@ struct tf_variant_query {
    const void *inputs;
    const void *driver_key; /* Whatever else the code depends on, with its padding zeroed. */
    size_t driver_key_size; /* The same for all launches of a kernel. */
+   bool takes_draft;
 };
 
 /* Compiles if need be. On failure it returns NULL, with a log from malloc, or none if memory ran
@@ -49,3 +53,11 @@ struct tf_driver_variant *tf_driver_variant_acquire(struct tf_driver_kernel *ker
                                                     char **log);
 void tf_driver_variant_retain(struct tf_driver_variant *variant);
 void tf_driver_variant_release(struct tf_driver_variant *variant, uint64_t run_ns);
+
+/* Starts to compile, in the background, for a launch that will come. The query needs no inputs. */
+void tf_driver_variant_order_ahead(struct tf_driver_kernel *kernel,
+                                   const struct tf_variant_query *query);
+
+/* Starts to compile what will replace a draft that the query has acquired. Once for each draft. */
+void tf_driver_variant_improve(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
+                               const struct tf_variant_query *query);

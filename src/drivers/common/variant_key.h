@@ -27,7 +27,8 @@ struct tf_variant_key {
    uint8_t small_buffers;    /* Each is below TF_SMALL_BUFFER. */
    uint8_t distinct_buffers; /* No two overlap. */
    uint8_t unaligned_buffers;
-   uint8_t unused[5];
+   uint8_t is_draft; /* Only in a request. */
+   uint8_t unused[4];
    uint32_t constant_count;
    struct tf_constant {
       uint32_t offset, size;

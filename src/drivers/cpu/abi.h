@@ -25,6 +25,8 @@ tf_cpu_vector_width(enum tf_cpu_isa isa)
 #define TF_CPU_MARGIN 16384
 /* A stack, and a little more so that the stacks start in different cache sets. */
 #define TF_CPU_STRAND_SIZE ((1 << 20) + 2112)
+/* Instructions. Each value of a draft may take room on the stack. */
+#define TF_CPU_MAX_DRAFT_SIZE 16000
 
 struct tf_cpu_key {
    uint8_t isa;
@@ -47,6 +49,9 @@ struct tf_cpu_launch {
    uint32_t size[2];
    uint64_t is_alone;                  /* No other thread runs atomics meanwhile. */
    void (*pause)(uint32_t is_barrier); /* Lets other strands run. */
+   /* A draft with loops calls these: as it works, and before it stores to global memory. */
+   void (*spend)(uint32_t work);
+   void (*save)(void *address, uint32_t size);
    struct tf_linear_view views[TF_MAX_TEXTURES][TF_VIEW_KINDS];
 };
 
@@ -70,5 +75,6 @@ struct tf_cpu_code_header {
    /* If not 0, the entry runs one chunk of one group, whose index it reads from saved_values, and
     * pauses at barriers and waits. saved_size is then the room for those strands. */
    uint64_t strand_count;
+   uint64_t work_per_group; /* What a draft does beyond that which it reports. */
    uint64_t atomics;
 };

@@ -19,6 +19,8 @@ tf_cpu_context_create(struct pipe_screen *screen, void *priv, unsigned flags)
    tf_driver_context_init(&state->base, screen);
    state->base.bind_view = tf_cpu_bind_view;
    state->launch.pause = tf_cpu_strand_pause;
+   state->launch.spend = tf_cpu_draft_spend;
+   state->launch.save = tf_cpu_draft_save;
    struct pipe_context *context = &state->base.base;
    context->destroy = destroy;
    context->launch_grid = tf_cpu_launch_grid;

@@ -19,6 +19,8 @@ struct tf_cpu_context_state {
 
 struct pipe_context *tf_cpu_context_create(struct pipe_screen *screen, void *priv, unsigned flags);
 void tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *grid);
+void tf_cpu_compile_ahead(struct pipe_screen *screen, void *kernel,
+                          const struct pipe_grid_info *grid, const struct tf_launch_hints *hints);
 
 /* A texture, or the application's memory as a buffer. */
 struct tf_cpu_resource {
@@ -77,3 +79,10 @@ struct tf_cpu_call {
 
 void tf_cpu_run_strands(const struct tf_cpu_call *call);
 void tf_cpu_strand_pause(uint32_t is_barrier);
+
+bool tf_cpu_suits_draft(const struct tf_kernel_ir *ir, double items);
+/* Runs the job's first groups on this thread. Returns how many it got done, and their work. */
+uint64_t tf_cpu_run_draft(const struct tf_job *job, const struct tf_kernel_ir *ir,
+                          const struct tf_cpu_code *code, uint64_t *work);
+void tf_cpu_draft_spend(uint32_t work);
+void tf_cpu_draft_save(void *address, uint32_t size);

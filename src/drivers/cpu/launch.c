@@ -12,11 +12,22 @@
 #define MAX_TINY_VECTORS 64
 /* Data up to this size is quick to reach even without prefetching. */
 #define NEAR_CACHE_SIZE (4 << 20)
+/* A draft is replaced once it has done this much work, which takes some tenths of a millisecond. */
+#define HOT_DRAFT_WORK 1000000
+
+struct plan {
+   struct tf_launch_hints hints;
+   struct tf_cpu_key key;
+   uint32_t groups[3];
+   uint32_t size[2]; /* In work-items, if the groups overhang. */
+   bool takes_draft;
+};
 
 struct run {
    const struct tf_cpu_code *code;
    const void *inputs;
    uint32_t groups[3];
+   uint64_t first_group; /* A draft has done those before it. */
    struct tf_cpu_launch *launch;
    atomic_bool lacks_memory;
 };
@@ -30,6 +41,8 @@ run_groups(void *data, uint64_t begin, uint64_t end)
       run->lacks_memory = true;
       return;
    }
+   begin += run->first_group;
+   end += run->first_group;
    uint32_t row = begin / run->groups[0], x = begin % run->groups[0];
    uint32_t y = row % run->groups[1], z = row / run->groups[1];
    for (uint64_t left = end - begin; left; x = 0) {
@@ -73,12 +86,13 @@ choose_own_group(const struct tf_kernel_ir *ir, const uint32_t size[3], uint16_t
 /* A kernel that cannot tell its groups apart runs in groups that suit the processor, whatever size
  * it was given. The last ones may overhang the range. */
 static void
-regroup(const struct tf_kernel_ir *ir, struct tf_launch_facts *facts, struct tf_cpu_key *key,
-        struct run *run)
+regroup(const struct tf_kernel_ir *ir, struct plan *plan)
 {
+   struct tf_launch_facts *facts = &plan->hints.facts;
+   struct tf_cpu_key *key = &plan->key;
    uint32_t size[3];
    for (unsigned i = 0; i < 3; i++)
-      size[i] = run->groups[i] * facts->local_size[i];
+      size[i] = plan->groups[i] * facts->local_size[i];
    /* Compiling takes thousands of times as long as such a launch, so they all share one shape. */
    bool is_tiny =
       !ir->has_loop && (uint64_t)size[0] * size[1] * size[2] > 1 &&
@@ -89,10 +103,10 @@ regroup(const struct tf_kernel_ir *ir, struct tf_launch_facts *facts, struct tf_
       choose_own_group(ir, size, facts->local_size);
    facts->local_size[2] = 1;
    for (unsigned i = 0; i < 3; i++)
-      run->groups[i] = DIV_ROUND_UP(size[i], facts->local_size[i]);
+      plan->groups[i] = DIV_ROUND_UP(size[i], facts->local_size[i]);
    for (unsigned i = 0; i < 2; i++) {
       key->overhangs[i] = size[i] % facts->local_size[i] != 0;
-      run->launch->size[i] = size[i];
+      plan->size[i] = size[i];
    }
    key->overhangs[0] |= is_tiny;
 }
@@ -108,10 +122,63 @@ is_worth_merging(const struct tf_kernel_ir *ir, const struct pipe_grid_info *gri
           groups >= (uint64_t)OWN_GROUP_SIZE * tf_topology()->cores;
 }
 
+static struct plan
+plan_launch(struct pipe_screen *screen, const struct tf_kernel_ir *ir,
+            const struct pipe_grid_info *grid, const struct tf_launch_hints *hints)
+{
+   double items = 1;
+   for (unsigned i = 0; i < 3; i++)
+      items *= (double)grid->grid[i] * grid->block[i];
+   struct plan plan = {
+      *hints,
+      {.isa = ((struct tf_cpu_screen *)screen)->isa,
+       .streams = hints->total_bytes > tf_topology()->cache_size,
+       .prefetches = ir->has_loop && hints->total_bytes > NEAR_CACHE_SIZE},
+      {grid->grid[0], grid->grid[1], grid->grid[2]},
+      .takes_draft = !hints->is_timed && tf_cpu_suits_draft(ir, items),
+   };
+   uint16_t *local_size = plan.hints.facts.local_size;
+   bool regroups = hints->is_whole && hints->facts.small_range &&
+                   (!ir->sees_groups || is_worth_merging(ir, grid));
+   uint64_t column = (uint64_t)grid->block[1] * (regroups ? grid->grid[1] : 1);
+   plan.key.transposes = ir->memory_order == TF_ORDER_COLUMNS && column >= MIN_VECTOR / 2;
+   if (plan.key.transposes) {
+      SWAP(plan.groups[0], plan.groups[1]);
+      SWAP(local_size[0], local_size[1]);
+   }
+   if (regroups && ir->sees_groups)
+      memcpy(plan.key.merged_size, local_size, sizeof(plan.key.merged_size));
+   if (regroups)
+      regroup(ir, &plan);
+   return plan;
+}
+
+static uint64_t
+groups_left(const struct run *run)
+{
+   return (uint64_t)run->groups[0] * run->groups[1] * run->groups[2] - run->first_group;
+}
+
+/* Returns whether that was the whole launch. */
+static bool
+run_draft(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
+          const struct tf_variant_query *query, struct run *run)
+{
+   uint64_t work;
+   run->code = draft->loaded;
+   run->first_group = tf_cpu_run_draft(&(struct tf_job){run_groups, run, groups_left(run)},
+                                       tf_driver_kernel_ir(kernel), run->code, &work);
+   uint64_t before = atomic_fetch_add(&draft->work, work);
+   if (!groups_left(run) && before < HOT_DRAFT_WORK && before + work >= HOT_DRAFT_WORK)
+      tf_driver_variant_improve(kernel, draft, query);
+   tf_driver_variant_release(draft, 0);
+   return !groups_left(run);
+}
+
 static uint64_t
 run_variant(struct tf_driver_variant *variant, struct run *run)
 {
-   uint64_t count = (uint64_t)run->groups[0] * run->groups[1] * run->groups[2];
+   uint64_t count = groups_left(run);
    float ns_per_group = atomic_load_explicit(&variant->ns_per_group, memory_order_relaxed);
    run->code = variant->loaded;
    int64_t start = os_time_get_nano();
@@ -131,36 +198,23 @@ void
 tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *grid)
 {
    struct tf_cpu_context_state *state = (struct tf_cpu_context_state *)context;
-   const struct tf_kernel_ir *ir = tf_driver_kernel_ir(state->base.kernel);
-   struct tf_launch_hints hints = *state->base.hints;
-   struct tf_cpu_key key = {
-      .isa = ((struct tf_cpu_screen *)context->screen)->isa,
-      .streams = hints.total_bytes > tf_topology()->cache_size,
-      .prefetches = ir->has_loop && hints.total_bytes > NEAR_CACHE_SIZE,
-   };
+   struct tf_driver_kernel *kernel = state->base.kernel;
+   struct plan plan =
+      plan_launch(context->screen, tf_driver_kernel_ir(kernel), grid, state->base.hints);
+   memcpy(state->launch.size, plan.size, sizeof(plan.size));
    struct run run = {.inputs = state->base.inputs,
                      .launch = &state->launch,
-                     .groups = {grid->grid[0], grid->grid[1], grid->grid[2]}};
-   bool regroups =
-      hints.is_whole && hints.facts.small_range && (!ir->sees_groups || is_worth_merging(ir, grid));
-   uint64_t column = (uint64_t)grid->block[1] * (regroups ? grid->grid[1] : 1);
-   key.transposes = ir->memory_order == TF_ORDER_COLUMNS && column >= MIN_VECTOR / 2;
-   if (key.transposes) {
-      SWAP(run.groups[0], run.groups[1]);
-      SWAP(hints.facts.local_size[0], hints.facts.local_size[1]);
-   }
-   if (regroups && ir->sees_groups)
-      memcpy(key.merged_size, hints.facts.local_size, sizeof(key.merged_size));
-   if (regroups)
-      regroup(ir, &hints.facts, &key, &run);
-
-   struct tf_cpu_full_key full_key;
-   size_t key_size = tf_cpu_complete_key(state, key, &full_key);
+                     .groups = {plan.groups[0], plan.groups[1], plan.groups[2]}};
+   struct tf_cpu_full_key key;
+   struct tf_variant_query query = {&plan.hints, run.inputs, &key,
+                                    tf_cpu_complete_key(state, plan.key, &key), plan.takes_draft};
    char *log;
-   struct tf_driver_variant *variant = tf_driver_variant_acquire(
-      state->base.kernel,
-      &(struct tf_variant_query){&hints, state->base.inputs, &full_key, key_size}, &log);
-   if (variant)
+   struct tf_driver_variant *variant = tf_driver_variant_acquire(kernel, &query, &log);
+   if (variant && variant->is_draft && !run_draft(kernel, variant, &query, &run)) {
+      query.takes_draft = false;
+      variant = tf_driver_variant_acquire(kernel, &query, &log);
+   }
+   if (variant && groups_left(&run))
       tf_driver_variant_release(variant, run_variant(variant, &run));
    if (!variant)
       tf_driver_context_fail(&state->base, log);
@@ -168,4 +222,16 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
       tf_driver_context_fail(
          &state->base,
          strdup("error: the kernel needs more private memory than the machine can spare\n"));
+}
+
+void
+tf_cpu_compile_ahead(struct pipe_screen *screen, void *kernel, const struct pipe_grid_info *grid,
+                     const struct tf_launch_hints *hints)
+{
+   struct plan plan = plan_launch(screen, tf_driver_kernel_ir(kernel), grid, hints);
+   const struct tf_cpu_full_key key = {plan.key};
+   tf_driver_variant_order_ahead(kernel,
+                                 &(struct tf_variant_query){&plan.hints, NULL, &key,
+                                                            offsetof(struct tf_cpu_full_key, slots),
+                                                            plan.takes_draft});
 }

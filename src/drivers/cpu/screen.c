@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "drivers/common/background.h"
 #include "drivers/cpu/cpu.h"
 #include "drivers/cpu/public.h"
 #include "util/os_misc.h"
@@ -111,6 +112,8 @@ tf_cpu_open(void)
       .moves_image_blocks = true,
       .stack_size = 1 << 20,
       .create_kernel = create_kernel,
+      .compile_ahead = tf_cpu_compile_ahead,
+      .finish_background_work = tf_background_finish,
       .set_hints = tf_driver_set_hints,
       .take_failure = tf_driver_take_failure,
    };

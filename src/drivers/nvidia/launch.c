@@ -62,6 +62,17 @@ tf_nv_launch_grid(struct pipe_context *base, const struct pipe_grid_info *grid)
       tf_driver_context_fail(&context->base, log);
 }
 
+void
+tf_nv_compile_ahead(struct pipe_screen *screen, void *kernel, const struct pipe_grid_info *grid,
+                    const struct tf_launch_hints *hints)
+{
+   struct tf_nv_key key;
+   memset(&key, 0, sizeof(key));
+   key.capability = tf_nv_screen(screen)->capability;
+   tf_driver_variant_order_ahead(kernel,
+                                 &(struct tf_variant_query){hints, NULL, &key, sizeof(key)});
+}
+
 bool
 tf_nv_check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source, char **log)
 {

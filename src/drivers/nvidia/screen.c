@@ -169,6 +169,7 @@ tf_nvidia_open(unsigned index)
       .create_recording = tf_nv_recording_create,
       .replay = tf_nv_replay,
       .destroy_recording = tf_nv_recording_destroy,
+      .compile_ahead = tf_nv_compile_ahead,
       .check_kernel = tf_nv_check_kernel,
       .get_nvidia_attribute = get_nvidia_attribute,
       .describe_loss = describe_loss,

@@ -35,7 +35,8 @@ tf_machine_begin(struct tf_translator *t, const struct tf_machine_description *d
    }
    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
       target, description->triple, description->processor, description->features,
-      LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+      description->is_hasty ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
+      LLVMCodeModelSmall);
    t->llvm = LLVMContextCreate();
    t->builder = LLVMCreateBuilderInContext(t->llvm);
    t->module = LLVMModuleCreateWithNameInContext("kernel", t->llvm);

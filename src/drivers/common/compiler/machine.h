@@ -11,6 +11,7 @@ struct tf_machine_description {
    const char *passes; /* In the syntax of `opt -passes`. */
    LLVMCodeGenFileType output;
    void (*mend)(struct tf_translator *t); /* Changes the optimised module, or is NULL. */
+   bool is_hasty;                         /* The code generator does not optimise. */
 };
 
 /* Gives the translator a context, a builder and an empty module. The back end must have initialised

@@ -99,16 +99,22 @@ simple_value(struct tf_translator *t, nir_intrinsic_instr *intr, unsigned compon
    }
 }
 
-static void
-pause_strand(struct tf_translator *t, bool is_barrier)
+void
+tf_cpu_call_host(struct tf_translator *t, size_t field, LLVMValueRef *arguments, unsigned count)
 {
-   LLVMValueRef argument = tf_int(t, 32, is_barrier);
-   LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(t->llvm),
-                                       (LLVMTypeRef[]){LLVMTypeOf(argument)}, 1, false);
-   LLVMValueRef address = load_field(t, TF_CPU_LAUNCH, offsetof(struct tf_cpu_launch, pause), 64);
-   LLVMBuildCall2(t->builder, type,
+   LLVMTypeRef types[count];
+   for (unsigned i = 0; i < count; i++)
+      types[i] = LLVMTypeOf(arguments[i]);
+   LLVMValueRef address = load_field(t, TF_CPU_LAUNCH, field, 64);
+   LLVMBuildCall2(t->builder, LLVMFunctionType(LLVMVoidTypeInContext(t->llvm), types, count, false),
                   LLVMBuildIntToPtr(t->builder, address, LLVMPointerTypeInContext(t->llvm, 0), ""),
-                  &argument, 1, "");
+                  arguments, count, "");
+}
+
+static void
+tell_host(struct tf_translator *t, size_t field, uint32_t number)
+{
+   tf_cpu_call_host(t, field, (LLVMValueRef[]){tf_int(t, 32, number)}, 1);
 }
 
 static bool
@@ -132,6 +138,8 @@ emit(struct tf_translator *t, nir_instr *instr)
    case nir_intrinsic_store_global:
    case nir_intrinsic_store_shared:
    case nir_intrinsic_store_scratch:
+      if (tf_cpu(t)->saves_stores)
+         tf_cpu_emit_save(t, intr);
       tf_cpu_emit_store(t, intr);
       return true;
    case nir_intrinsic_ssbo_atomic:
@@ -145,13 +153,16 @@ emit(struct tf_translator *t, nir_instr *instr)
    case nir_intrinsic_shader_clock:
       tf_define_clock(t, &intr->def, tf_intrinsic(t, "llvm.readcyclecounter", NULL, 0, NULL, 0));
       return true;
+   case nir_intrinsic_use:
+      tell_host(t, offsetof(struct tf_cpu_launch, spend), nir_src_as_uint(intr->src[0]));
+      return true;
    case nir_intrinsic_nop:
-      pause_strand(t, false);
+      tell_host(t, offsetof(struct tf_cpu_launch, pause), false);
       return true;
    case nir_intrinsic_barrier:
       tf_cpu_emit_fence(t, intr);
       if (tf_cpu(t)->has_strands && nir_intrinsic_execution_scope(intr) >= SCOPE_WORKGROUP)
-         pause_strand(t, true);
+         tell_host(t, offsetof(struct tf_cpu_launch, pause), true);
       return true;
    default:
       break;

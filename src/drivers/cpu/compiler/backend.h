@@ -20,6 +20,7 @@ struct tf_cpu_translator {
    const nir_shader *nir;
    size_t private_stride; /* From one chunk's private memory to the next's. */
    bool has_strands;      /* Each chunk is a sub-group, and runs by a call of its own. */
+   bool saves_stores;     /* It is a draft that may be given up in mid-group. */
    bool has_streamed;
    bool may_run_alone; /* Only kernels reach its buffers, and its groups wait for nobody. */
    enum tf_cpu_atomics atomics;
@@ -48,6 +49,11 @@ bool tf_cpu_takes_locks(nir_shader *nir);
 bool tf_cpu_unroll_walks(nir_shader *nir);
 bool tf_cpu_split_private(nir_shader *nir);
 bool tf_cpu_interleave_private(nir_shader *nir, unsigned lane_count);
+struct tf_cpu_work {
+   unsigned size, per_item; /* Instructions: all, and those that run unmetered. */
+   bool is_metered;
+};
+bool tf_cpu_meter_work(nir_shader *nir, struct tf_cpu_work *survey);
 /* `subgroup` is the size of the kernel's sub-groups, or 0. */
 struct tf_lanes tf_cpu_lay_out(const uint16_t size[3], unsigned subgroup, unsigned width,
                                unsigned pieces);
@@ -68,6 +74,10 @@ bool tf_cpu_is_narrow(const nir_alu_instr *alu);
 LLVMValueRef tf_cpu_compute_narrow(struct tf_translator *t, nir_alu_instr *alu, LLVMValueRef *x);
 void tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr);
 void tf_cpu_emit_store(struct tf_translator *t, nir_intrinsic_instr *intr);
+void tf_cpu_emit_save(struct tf_translator *t, nir_intrinsic_instr *store);
+/* Calls the function at that offset in the tf_cpu_launch. */
+void tf_cpu_call_host(struct tf_translator *t, size_t field, LLVMValueRef *arguments,
+                      unsigned count);
 void tf_cpu_emit_fence(struct tf_translator *t, nir_intrinsic_instr *intr);
 void tf_cpu_emit_atomic(struct tf_translator *t, nir_intrinsic_instr *intr);
 

@@ -11,6 +11,8 @@ static const char passes[] =
 /* With one lane, finding vectors is up to LLVM. */
 static const char scalar_passes[] = "default<O2>";
 
+static const char draft_passes[] = "function(mem2reg)";
+
 static const struct {
    const char *processor, *features;
 } processors[] = {
@@ -59,8 +61,8 @@ prepare(struct tf_variant_request *request, const struct tf_cpu_key *key, struct
    lower_halves(nir, key->isa);
 
    const uint16_t *size = nir->info.workgroup_size;
-   bool is_scalar = !subgroup && (size[0] * size[1] == 1 || tf_cpu_takes_locks(nir) ||
-                                  tf_cpu_vectorizes_within(nir));
+   bool is_scalar = !subgroup && (request->key.is_draft || size[0] * size[1] == 1 ||
+                                  tf_cpu_takes_locks(nir) || tf_cpu_vectorizes_within(nir));
    /* Unrolling would change which lanes meet in an iteration. */
    if (!is_scalar && !subgroup)
       NIR_PASS(_, nir, tf_cpu_unroll_walks);
@@ -90,6 +92,11 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    const struct tf_cpu_key *key = request.driver_key;
    bool has_strands = false;
    struct tf_lanes lanes = prepare(&request, key, reply, &has_strands);
+   struct tf_cpu_work work = {0};
+   if (request.key.is_draft)
+      NIR_PASS(_, request.nir, tf_cpu_meter_work, &work);
+   if (work.size > TF_CPU_MAX_DRAFT_SIZE)
+      return false;
 
    size_t private_size = align64(request.nir->scratch_size, 4) * tf_lane_count(&lanes);
    /* Offsets within a chunk have 32 bits, and a sub-group cannot be split into narrower chunks. */
@@ -105,16 +112,20 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
       .private_stride =
          request.nir->info.uses_control_barrier || has_strands ? align64(private_size, 64) : 0,
       .has_strands = has_strands,
+      .saves_stores = work.is_metered,
       .may_run_alone = request.key.distinct_buffers && !tf_cpu_may_wait(request.nir),
    };
    char *triple = LLVMGetDefaultTargetTriple();
-   const struct tf_machine_description description = {
-      triple,
-      processors[key->isa].processor,
-      processors[key->isa].features,
-      tf_lane_count(&lanes) > 1 ? passes : scalar_passes,
-      LLVMObjectFile,
-      key->isa >= TF_CPU_AVX512 ? tf_cpu_mend_avx512 : NULL};
+   const struct tf_machine_description description = {triple,
+                                                      processors[key->isa].processor,
+                                                      processors[key->isa].features,
+                                                      request.key.is_draft        ? draft_passes
+                                                      : tf_lane_count(&lanes) > 1 ? passes
+                                                                                  : scalar_passes,
+                                                      LLVMObjectFile,
+                                                      key->isa >= TF_CPU_AVX512 ? tf_cpu_mend_avx512
+                                                                                : NULL,
+                                                      request.key.is_draft};
    LLVMTargetMachineRef machine = tf_machine_begin(&cpu.base, &description);
    LLVMMemoryBufferRef object = NULL;
    if (machine && tf_cpu_emit_entry(&cpu, tf_shapes_analyze(mem_ctx, request.nir, &lanes)))
@@ -126,6 +137,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    struct tf_cpu_code_header header = {
       .private_size = private_size + cpu.private_stride * (tf_chunk_count(&lanes) - 1),
       .saved_size = cpu.base.saved_size,
+      .work_per_group = (uint64_t)work.per_item * tf_chunk_count(&lanes),
       .atomics = cpu.atomics,
    };
    if (has_strands) {

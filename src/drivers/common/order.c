@@ -1,0 +1,214 @@
+#include "drivers/common/order.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "compiler/cache.h"
+#include "util/os_time.h"
+#include "util/tf_debug.h"
+#include "util/tf_thread.h"
+#include "util/tf_trace.h"
+
+/* It is the server that dumps. */
+#define DUMP_FLAGS (TF_DEBUG_NIR | TF_DEBUG_LLVM | TF_DEBUG_ASSEMBLY)
+#define MAX_NAME_SIZE 1024
+
+struct tf_order {
+   struct tf_task task;
+   struct blob request;
+   bool takes_draft;
+   struct tf_reply reply; /* It has no data until the code has been found. */
+   struct tf_kernel_variant *variant, *shape;
+   _Atomic(struct tf_kernel_variant *) *field;
+   char name[MAX_NAME_SIZE]; /* The kernel's, for tools. */
+};
+
+static struct tf_signal order_ended;
+
+struct tf_kernel_variant *
+tf_kernel_variant_create(const struct tf_driver_kernel *kernel, const struct tf_variant_key *key,
+                         const struct tf_variant_query *query)
+{
+   struct tf_kernel_variant *variant = calloc(1, sizeof(*variant) + query->driver_key_size);
+   if (!variant)
+      return NULL;
+   *variant = (struct tf_kernel_variant){
+      .screen = kernel->screen, .loader = kernel->loader, .references = 1, .key = *key};
+   memcpy(variant->driver_key, query->driver_key, query->driver_key_size);
+   return variant;
+}
+
+void
+tf_kernel_variant_release(struct tf_kernel_variant *variant)
+{
+   if (!variant || atomic_fetch_sub(&variant->references, 1) != 1)
+      return;
+   tf_kernel_variant_release(variant->successor);
+   for (unsigned i = 0; i < TF_MAX_TUNED_PER_SHAPE; i++)
+      tf_kernel_variant_release(variant->tuned[i]);
+   if (variant->base.loaded)
+      variant->loader->unload(variant->screen, variant->base.loaded);
+   free(variant);
+}
+
+static void
+write_bytes(struct blob *request, const void *bytes, size_t size)
+{
+   blob_write_uint64(request, size);
+   blob_write_bytes(request, bytes, size);
+}
+
+static void
+write_address_offsets(struct blob *request, const struct tf_kernel_source *source)
+{
+   uint32_t offsets[source->ir->input_count + 1], count = 0;
+   for (unsigned i = 0; i < source->ir->input_count; i++) {
+      const struct tf_input *input = &source->ir->inputs[i];
+      if (tf_input_is_address(input, source->signature))
+         offsets[count++] = input->offset;
+   }
+   write_bytes(request, offsets, count * sizeof(*offsets));
+}
+
+static void
+destroy(struct tf_order *order)
+{
+   tf_kernel_variant_release(order->variant);
+   tf_reply_finish(&order->reply);
+   blob_finish(&order->request);
+   free(order);
+}
+
+struct tf_order *
+tf_order_create(const struct tf_driver_kernel *kernel, const struct tf_variant_key *key,
+                const struct tf_variant_query *query)
+{
+   struct tf_order *order = calloc(1, sizeof(*order));
+   if (!order)
+      return NULL;
+   order->variant = tf_kernel_variant_create(kernel, key, query);
+   snprintf(order->name, sizeof(order->name), "%s", kernel->source.signature->name);
+   order->takes_draft = query->takes_draft && !tf_debug(DUMP_FLAGS | TF_DEBUG_EAGER |
+                                                        TF_DEBUG_CALLS | TF_DEBUG_NO_DRAFTS);
+
+   const struct tf_kernel_ir *ir = kernel->source.ir;
+   struct blob *request = &order->request;
+   blob_init(request);
+   blob_write_bytes(request, kernel->source.target, sizeof(struct tf_target));
+   blob_write_bytes(request, key, sizeof(*key));
+   write_bytes(request, ir->inputs, ir->input_count * sizeof(*ir->inputs));
+   write_address_offsets(request, &kernel->source);
+   write_bytes(request, query->driver_key, query->driver_key_size);
+   write_bytes(request, ir->nir, ir->nir_size);
+   if (order->variant && !request->out_of_memory)
+      return order;
+   destroy(order);
+   return NULL;
+}
+
+static void
+choose_grade(struct tf_order *order, bool is_draft, blake3_hash hash)
+{
+   order->variant->base.is_draft = is_draft;
+   blob_overwrite_uint8(&order->request,
+                        sizeof(struct tf_target) + offsetof(struct tf_variant_key, is_draft),
+                        is_draft);
+   _mesa_blake3_compute(order->request.data, order->request.size, hash);
+}
+
+static bool
+is_cached(struct tf_order *order)
+{
+   for (unsigned is_draft = 0;
+        is_draft <= order->takes_draft && !order->reply.data && !tf_debug(DUMP_FLAGS); is_draft++) {
+      blake3_hash hash;
+      choose_grade(order, is_draft, hash);
+      tf_cache_load_reply(hash, &order->reply);
+   }
+   return order->reply.data;
+}
+
+static bool
+ask_server(struct tf_order *order, bool is_draft)
+{
+   blake3_hash hash;
+   choose_grade(order, is_draft, hash);
+   tf_reply_finish(&order->reply);
+   if (!tf_server_call(order->variant->loader->request, &order->request, &order->reply))
+      return false;
+   tf_cache_store_reply(hash, &order->reply);
+   return true;
+}
+
+static void
+load(struct tf_kernel_variant *variant, const struct tf_reply *reply, char **log)
+{
+   size_t head = sizeof(variant->candidates);
+   memcpy(&variant->candidates, reply->data, head);
+   variant->base.loaded = variant->loader->load(variant->screen, (uint8_t *)reply->data + head,
+                                                reply->size - head, log);
+   if (!variant->base.loaded && !*log)
+      *log = strdup("error: the kernel's machine code cannot be loaded\n");
+}
+
+struct tf_kernel_variant *
+tf_order_fulfil(struct tf_order *order, char **log)
+{
+   *log = NULL;
+   int64_t start = tf_trace_now();
+   /* The server refuses to draft a kernel that has grown too large for that. */
+   if (is_cached(order) || (order->takes_draft && ask_server(order, true)) ||
+       ask_server(order, false))
+      load(order->variant, &order->reply, log);
+   else
+      SWAP(*log, order->reply.log);
+   tf_trace_build(start, order->variant->base.is_draft ? "make a draft" : "make machine code",
+                  order->name);
+   struct tf_kernel_variant *variant = NULL;
+   if (order->variant->base.loaded)
+      SWAP(variant, order->variant);
+   destroy(order);
+   tf_thread_code_ready_ns = os_time_get_nano();
+   return variant;
+}
+
+/* A launch that needs the code of a failed order compiles it again, and so gets the log. */
+static void
+deliver(struct tf_task *task)
+{
+   struct tf_order *order = container_of(task, struct tf_order, task);
+   struct tf_kernel_variant *shape = order->shape;
+   _Atomic(struct tf_kernel_variant *) *field = order->field;
+   char *log;
+   *field = tf_order_fulfil(order, &log);
+   free(log);
+   shape->orderer = 0;
+   tf_signal_raise(&order_ended);
+   tf_kernel_variant_release(shape);
+}
+
+void
+tf_order_post(struct tf_order *order, enum tf_task_need need, struct tf_kernel_variant *shape,
+              _Atomic(struct tf_kernel_variant *) *field)
+{
+   order->task = (struct tf_task){deliver, need};
+   order->shape = shape;
+   order->field = field;
+   shape->references++;
+   shape->orderer = getpid();
+   /* A thread costs more than loading does. */
+   bool is_for_now = (need == TF_TASK_AWAITED && is_cached(order)) ||
+                     (need == TF_TASK_OPTIONAL && tf_debug(TF_DEBUG_EAGER));
+   if (is_for_now || !tf_background_post(&order->task))
+      deliver(&order->task);
+}
+
+void
+tf_order_await(struct tf_kernel_variant *shape)
+{
+   for (uint32_t seen; seen = tf_signal_count(&order_ended), shape->orderer == getpid();) {
+      tf_signal_wait(&order_ended, seen, 0);
+      tf_thread_code_ready_ns = os_time_get_nano();
+   }
+}
