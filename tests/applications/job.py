@@ -3,14 +3,20 @@ kernels ran. A script names its packages and its cases, and calls main()."""
 
 import argparse
 import contextlib
+import json
+import math
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -19,6 +25,10 @@ Command = Sequence[str | Path]
 
 
 class Failure(Exception):
+    pass
+
+
+class OutOfTime(Failure):
     pass
 
 
@@ -38,6 +48,11 @@ def expect_within(error: float, limit: float, what: str = "error") -> str:
 
 def output_of(*command: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def kill_group(leader: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)
 
 
 class Device:
@@ -67,6 +82,7 @@ class Job:
     def __init__(self, device: Device, timeout: float) -> None:
         self.device = device
         self.seconds = 0.0
+        self.allowance = math.inf  # For the case's counted commands together.
         self.log = Path("log")
         self._timeout = timeout
         self._launches = Path("launches").resolve()
@@ -80,35 +96,47 @@ class Job:
                   str(HERE / "launch_log.c"), "-o", str(layer))
         self._watched = {"OPENCL_LAYERS": str(layer), "LAUNCH_LOG": str(self._launches)}
 
-    def start_case(self, name: str) -> None:
+    def start_case(self, name: str, allowance: float) -> None:
         self.seconds = 0.0
+        self.allowance = allowance
         self.log = Path(f"{name}.log").resolve()
         self.log.write_text("")
         self._launches.write_text("")
 
-    def _execute(self, command: Command, variables: Mapping[str, str], check: bool) -> str:
+    def _execute(self, command: Command, variables: Mapping[str, str], check: bool,
+                 timeout: float) -> str:
         with self.log.open("a+", errors="replace") as log:
             print("$", shlex.join(map(str, command)), file=log, flush=True)
             start = log.tell()
-            status = subprocess.call(
-                ["timeout", "--foreground", "-k5", str(self._timeout), *command],
-                env={**self._environment, **variables}, stdin=subprocess.DEVNULL, stdout=log,
-                stderr=log)
+            deadline = time.monotonic() + timeout
+            with subprocess.Popen(command, env={**self._environment, **variables}, stdout=log,
+                                  stderr=log, stdin=subprocess.DEVNULL, process_group=0) as process:
+                # Popen's own timeout polls, which would round the times up.
+                alarm = threading.Timer(timeout, kill_group, [process.pid])
+                alarm.start()
+                try:
+                    status = process.wait()
+                    is_late = time.monotonic() >= deadline
+                finally:
+                    alarm.cancel()
+                    kill_group(process.pid)
             log.seek(start)
             output = log.read()
-        expect(status != 124, f"{command[0]} ran out of time")
+        if is_late:
+            raise OutOfTime(f"{command[0]} ran out of time")
         expect(status == 0 or (not check and 0 < status < 124), f"{command[0]} ended with {status}")
         return output
 
     def run_on_host(self, *command: str | Path) -> str:
         """For inputs and references. It sees no OpenCL platform."""
-        return self._execute(command, {"OCL_ICD_VENDORS": "/dev/null"}, True)
+        return self._execute(command, {"OCL_ICD_VENDORS": "/dev/null"}, True, self._timeout)
 
     def run(self, *command: str | Path, check: bool = True) -> str:
         """Without check, an exit status may report failed tests; a signal still fails the case."""
         start = time.monotonic()
         try:
-            return self._execute(command, self._watched, check)
+            return self._execute(command, self._watched, check,
+                                 min(self._timeout, self.allowance - self.seconds))
         finally:
             self.seconds += time.monotonic() - start
 
@@ -130,23 +158,50 @@ class Job:
 Case = Callable[[Job], str]
 
 
-def run_cases(job: Job, cases: Mapping[str, Case], caches: str) -> bool:
-    counts = {"pass": 0, "skip": 0, "FAIL": 0}
-    seconds = 0.0
+@dataclass(frozen=True)
+class Result:
+    case: str
+    caches: str
+    status: str  # pass, skip, FAIL, or LATE if it was stopped.
+    seconds: float
+
+
+def run_case(job: Job, name: str, case: Case, caches: str, allowance: float) -> Result:
+    job.start_case(f"{name}-{caches}", allowance)
+    try:
+        status, note = "pass", f"{case(job)}; {len(job.kernels())} kernels"
+    except Skip as reason:
+        status, note = "skip", str(reason)
+    except Failure as reason:
+        status, note = "LATE" if isinstance(reason, OutOfTime) else "FAIL", f"{reason} ({job.log})"
+    print(f"  {status} {job.seconds:7.2f} s  {name}, {caches}: {note}", flush=True)
+    return Result(name, caches, status, job.seconds)
+
+
+def run_cases(job: Job, cases: Mapping[str, Case], cold_limit: float, warm_limit: float,
+              patience: float) -> list[Result]:
+    """A case can run warm only after it has run cold. So while the warm limit is not reached, cold
+    runs go on for up to `patience` seconds past their own."""
+    results = []
+    cold = warm = 0.0
     for name, case in cases.items():
-        job.start_case(f"{name}-{caches}")
-        try:
-            status, note = "pass", f"{case(job)}; {len(job.kernels())} kernels"
-        except Skip as reason:
-            status, note = "skip", str(reason)
-        except Failure as reason:
-            status, note = "FAIL", f"{reason} ({job.log})"
-        counts[status] += 1
-        seconds += job.seconds
-        print(f"  {status} {job.seconds:7.2f} s  {name}: {note}", flush=True)
-    summary = ", ".join(f"{count} {status}" for status, count in counts.items())
-    print(f"{caches}: {seconds:.2f} s, {summary}", flush=True)
-    return counts["FAIL"] == 0
+        allowance = cold_limit - cold + (patience if warm < warm_limit else 0)
+        if allowance <= 0:
+            break
+        results.append(run_case(job, name, case, "cold", allowance))
+        cold += results[-1].seconds
+        if warm < warm_limit and results[-1].status != "LATE":
+            results.append(run_case(job, name, case, "warm", warm_limit - warm))
+            warm += results[-1].seconds
+    return results
+
+
+def print_totals(results: Sequence[Result]) -> None:
+    for caches in dict.fromkeys(result.caches for result in results):
+        own = [result for result in results if result.caches == caches]
+        counts = Counter(result.status for result in own)
+        summary = ", ".join(f"{count} {status}" for status, count in counts.items())
+        print(f"{caches}: {sum(result.seconds for result in own):.2f} s, {summary}", flush=True)
 
 
 def main(purpose: str, package: str, cases: Mapping[str, Case]) -> None:
@@ -157,9 +212,14 @@ def main(purpose: str, package: str, cases: Mapping[str, Case]) -> None:
     parser.add_argument("--folder", type=Path, help="where to work, and leave the logs and outputs")
     parser.add_argument("--cold-only", action="store_true", help="skip the run with warm caches")
     parser.add_argument("--timeout", type=float, default=3600, help="seconds for one command")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take each Nth case")
+    parser.add_argument("--limits", type=float, nargs=3, default=[math.inf, math.inf, 0],
+                        metavar=("COLD", "WARM", "PATIENCE"), help="when to stop; see compare.py")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     arguments = parser.parse_intermixed_args()
-    cases = {name: case for name, case in cases.items()
-             if any(fnmatchcase(name, pattern) for pattern in arguments.patterns)}
+    names = [name for name in cases
+             if any(fnmatchcase(name, pattern) for pattern in arguments.patterns)]
+    cases = {name: cases[name] for name in names[::arguments.every]}
     if not cases:
         parser.error("no case matches")
 
@@ -173,6 +233,10 @@ def main(purpose: str, package: str, cases: Mapping[str, Case]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         with contextlib.chdir(folder):
             job = Job(device, arguments.timeout)
-            passed = [run_cases(job, cases, caches)
-                      for caches in (["cold"] if arguments.cold_only else ["cold", "warm"])]
-    sys.exit(0 if all(passed) else 1)
+            cold_limit, warm_limit, patience = arguments.limits
+            results = run_cases(job, cases, cold_limit, 0 if arguments.cold_only else warm_limit,
+                                patience)
+    print_totals(results)
+    if arguments.json:
+        arguments.json.write_text(json.dumps([asdict(result) for result in results], indent=1))
+    sys.exit(0 if all(result.status in ("pass", "skip") for result in results) else 1)
