@@ -38,6 +38,7 @@ set(TREFOIL_PRIVATE_DIR ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/trefoil)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(Dependencies)
+include(Sanitizers)
 
 enable_testing()
 foreach(folder IN ITEMS src icd examples bench tests)

@@ -11,6 +11,6 @@ add_library(TrefoilOpenCL MODULE ${library_sources})
 target_link_libraries(TrefoilOpenCL PRIVATE tf_compiler tf_gallium_glue)
 # -Bsymbolic keeps our cl* names from binding to the loader's. Our threads outlive any dlclose.
 target_link_options(TrefoilOpenCL PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic
-  LINKER:--no-undefined LINKER:-z,nodelete)
+  ${no_undefined_symbols} LINKER:-z,nodelete)
 set_target_properties(TrefoilOpenCL PROPERTIES LINK_DEPENDS ${exports})
 add_dependencies(TrefoilOpenCL trefoil-mesa trefoil-compile-server)

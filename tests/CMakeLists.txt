@@ -75,3 +75,6 @@ add_subdirectory(nvidia)
 add_subdirectory(tools)
 
 add_subdirectory(passes)
+if(TREFOIL_SANITIZE STREQUAL address)
+  add_subdirectory(fuzz)
+endif()

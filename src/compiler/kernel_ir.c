@@ -67,7 +67,7 @@ tf_kernel_ir_create(const struct tf_target *target, const struct tf_module *modu
    tf_trace_build(start, "lower to NIR", kernel->name);
    if (!is_lowered)
       return NULL;
-   struct tf_kernel_ir *ir = tf_kernel_ir_read(NULL, reply.data, reply.size);
+   struct tf_kernel_ir *ir = tf_kernel_ir_read(kernel, reply.data, reply.size);
    tf_reply_finish(&reply);
    return ir;
 }

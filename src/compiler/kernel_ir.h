@@ -42,6 +42,29 @@ tf_input_is_address(const struct tf_input *input, const struct tf_signature *ker
    return kind == TF_ARGUMENT_GLOBAL || kind == TF_ARGUMENT_CONSTANT;
 }
 
+static inline uint32_t
+tf_input_size(const struct tf_input *input, const struct tf_signature *kernel)
+{
+   switch (input->kind) {
+   case TF_INPUT_ARGUMENT: {
+      const struct tf_argument *argument = &kernel->arguments[input->argument];
+      return argument->kind == TF_ARGUMENT_VALUE   ? argument->size
+             : argument->kind == TF_ARGUMENT_LOCAL ? sizeof(uint32_t)
+                                                   : sizeof(uint64_t);
+   }
+   case TF_INPUT_IMAGE_FORMAT:
+      return sizeof(cl_image_format);
+   case TF_INPUT_WORK_DIM:
+      return sizeof(uint32_t);
+   case TF_INPUT_CONSTANT_DATA:
+   case TF_INPUT_PROGRAM_DATA:
+   case TF_INPUT_PRINTF_BUFFER:
+      return sizeof(uint64_t);
+   default:
+      return sizeof(uint64_t[3]);
+   }
+}
+
 #define TF_NO_ARGUMENT UINT32_MAX
 
 struct tf_sampler_mode {

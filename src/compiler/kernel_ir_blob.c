@@ -85,14 +85,57 @@ tf_kernel_ir_write(struct blob *blob, const struct tf_kernel_ir *ir)
       write_array(blob, ir->printf_formats->strings, ir->printf_formats->size, 1);
 }
 
+static bool
+is_argument(const struct tf_signature *kernel, uint32_t index, enum tf_argument_kind kind)
+{
+   return index < kernel->argument_count && kernel->arguments[index].kind == kind;
+}
+
+static bool
+input_fits(const struct tf_input *input, const struct tf_signature *kernel, uint32_t block_size)
+{
+   if (input->kind > TF_INPUT_PRINTF_BUFFER ||
+       (input->kind == TF_INPUT_ARGUMENT && input->argument >= kernel->argument_count) ||
+       (input->kind == TF_INPUT_IMAGE_FORMAT &&
+        !is_argument(kernel, input->argument, TF_ARGUMENT_IMAGE)))
+      return false;
+   return (uint64_t)input->offset + tf_input_size(input, kernel) <= block_size;
+}
+
+/* A launch trusts all of these indices and offsets. */
+static bool
+fits(const struct tf_kernel_ir *ir, const struct tf_signature *kernel)
+{
+   bool is_sound = ir->texture_count <= TF_MAX_TEXTURES && ir->image_count <= TF_MAX_IMAGES;
+   for (unsigned i = 0; i < ir->input_count; i++)
+      is_sound &= input_fits(&ir->inputs[i], kernel, ir->input_size);
+   for (unsigned i = 0; i < ir->texture_count; i++)
+      is_sound &= is_argument(kernel, ir->textures[i], TF_ARGUMENT_IMAGE);
+   for (unsigned i = 0; i < ir->image_count; i++)
+      is_sound &= is_argument(kernel, ir->images[i], TF_ARGUMENT_IMAGE);
+   for (unsigned i = 0; i < ir->sampler_count; i++)
+      is_sound &= ir->samplers[i].argument == TF_NO_ARGUMENT ||
+                  is_argument(kernel, ir->samplers[i].argument, TF_ARGUMENT_SAMPLER);
+
+   const uint32_t *bound = ir->linear.first;
+   if (!ir->linear_slot_count)
+      return is_sound && bound[TF_VIEW_TEXTURE] == ir->texture_count &&
+             bound[TF_VIEW_IMAGE] == ir->image_count;
+   uint64_t views_size = ir->linear_slot_count * sizeof(struct tf_linear_view[TF_VIEW_KINDS]);
+   return is_sound && bound[TF_VIEW_TEXTURE] <= ir->texture_count &&
+          bound[TF_VIEW_IMAGE] <= ir->image_count &&
+          ir->linear_slot_count == MAX3(ir->texture_count, ir->image_count, ir->sampler_count) &&
+          ir->linear.offset + views_size <= ir->input_size;
+}
+
 struct tf_kernel_ir *
-tf_kernel_ir_read(void *mem_ctx, const void *data, size_t size)
+tf_kernel_ir_read(const struct tf_signature *kernel, const void *data, size_t size)
 {
    struct storage {
       struct tf_kernel_ir ir;
       struct tf_printf_formats formats;
       uint64_t bytes[];
-   } *storage = rzalloc_size(mem_ctx, sizeof(*storage) + size);
+   } *storage = rzalloc_size(NULL, sizeof(*storage) + size);
    if (!storage)
       return NULL;
    struct blob_reader blob;
@@ -127,7 +170,7 @@ tf_kernel_ir_read(void *mem_ctx, const void *data, size_t size)
       storage->formats.strings = read_bytes(&blob, &storage->formats.size);
       ir->printf_formats = &storage->formats;
    }
-   if (blob.overrun) {
+   if (blob.overrun || !fits(ir, kernel)) {
       ralloc_free(storage);
       return NULL;
    }

@@ -10,5 +10,7 @@ bool tf_signature_read_layout(void *mem_ctx, struct blob_reader *blob, struct tf
 
 void tf_kernel_ir_write(struct blob *blob, const struct tf_kernel_ir *ir);
 
-/* Returns a new ralloc context with its own copy of the bytes, or NULL. */
-struct tf_kernel_ir *tf_kernel_ir_read(void *mem_ctx, const void *data, size_t size);
+/* Returns a new ralloc context with its own copy of the bytes, or NULL if memory runs out or
+ * they cannot be that kernel's. */
+struct tf_kernel_ir *tf_kernel_ir_read(const struct tf_signature *kernel, const void *data,
+                                       size_t size);

@@ -25,12 +25,19 @@ static const struct debug_named_value switches[] = {
    DEBUG_NAMED_VALUE_END,
 };
 
-DEBUG_GET_ONCE_FLAGS_OPTION(switches, "TREFOIL_DEBUG", switches, 0)
+unsigned
+tf_debug_parse(const char *text)
+{
+   return debug_parse_flags_option("TREFOIL_DEBUG", text, switches, 0);
+}
 
 unsigned
 tf_debug_flags(void)
 {
-   return debug_get_option_switches();
+   /* Threads that come first together store the same value. */
+   static _Atomic int64_t flags = -1;
+   int64_t known = flags;
+   return known >= 0 ? known : (flags = tf_debug_parse(os_get_option("TREFOIL_DEBUG")));
 }
 
 PRINTFLIKE(2, 0)

@@ -22,6 +22,7 @@ enum tf_debug_flag {
    TF_DEBUG_NO_DRAFTS = 1 << 20,
 };
 
+unsigned tf_debug_parse(const char *text);
 unsigned tf_debug_flags(void);
 
 static inline bool

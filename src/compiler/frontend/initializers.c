@@ -45,19 +45,35 @@ bits_of(const struct tf_spirv_index *index, uint32_t id)
    return tf_spirv_layout(index, type_of(index, id)).size * 8;
 }
 
+/* An address may lie outside its array. */
+static bool
+can_select(const struct tf_spirv_index *index, uint32_t type, uint64_t part)
+{
+   bool is_struct = tf_spirv_opcode(index->ids[type].definition) == SpvOpTypeStruct;
+   return (is_struct ? part : 0) < tf_spirv_part_count(index, type);
+}
+
+/* The validator does not look into the operations of constants. */
 static bool
 add_indices(const struct tf_data_writer *writer, struct tf_words operands, bool has_element,
             struct value *value)
 {
    const struct tf_spirv_index *index = writer->index;
-   uint32_t type = index->ids[type_of(index, operands.data[0])].definition[3];
+   const uint32_t *pointer = index->ids[type_of(index, operands.data[0])].definition;
+   if (tf_spirv_opcode(pointer) != SpvOpTypePointer)
+      return false;
+   uint32_t type = pointer[3];
    for (unsigned i = 1; i < operands.count; i++) {
       struct value step;
       if (!evaluate(writer, operands.data[i], &step) || step.addresses)
          return false;
       uint64_t part = util_sign_extend(step.number, bits_of(index, operands.data[i]));
-      value->number += i == 1 && has_element ? part * tf_spirv_layout(index, type).size
-                                             : tf_spirv_part_offset(index, &type, part);
+      if (i == 1 && has_element)
+         value->number += part * tf_spirv_layout(index, type).size;
+      else if (can_select(index, type, part))
+         value->number += tf_spirv_part_offset(index, &type, part);
+      else
+         return false;
    }
    return true;
 }
@@ -139,7 +155,8 @@ tf_spirv_write_constant(struct tf_data_writer *writer, uint32_t id, uint32_t off
       return true;
    if (opcode == SpvOpConstantComposite || opcode == SpvOpSpecConstantComposite) {
       struct tf_words parts = tf_spirv_constant_parts(constant);
-      bool is_known = true;
+      /* The validator cannot count the elements if the length is a specialisation constant. */
+      bool is_known = parts.count == tf_spirv_part_count(writer->index, constant[1]);
       for (unsigned i = 0; is_known && i < parts.count; i++) {
          uint64_t within = tf_spirv_part_offset(writer->index, &(uint32_t){constant[1]}, i);
          is_known = tf_spirv_write_constant(writer, parts.data[i], offset + within);

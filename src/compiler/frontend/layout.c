@@ -3,6 +3,8 @@
 #include "util/u_math.h"
 
 #define POINTER_SIZE 8
+/* No machine has more, and no sum or product of sizes wraps round. */
+#define MAX_SIZE ((uint64_t)1 << 48)
 
 uint32_t
 tf_spirv_literal(const struct tf_spirv_index *index, uint32_t id)
@@ -25,6 +27,8 @@ members_layout(const struct tf_spirv_index *index, const uint32_t *type, unsigne
          member.alignment = 1;
       whole.size = align64(whole.size, member.alignment) + member.size;
       whole.alignment = MAX2(whole.alignment, member.alignment);
+      if (whole.size > MAX_SIZE)
+         return (struct tf_layout){0};
    }
    return whole;
 }
@@ -46,8 +50,9 @@ tf_spirv_layout(const struct tf_spirv_index *index, uint32_t id)
    case SpvOpTypeArray: {
       struct tf_layout element = tf_spirv_layout(index, type[2]);
       uint32_t length = tf_spirv_literal(index, type[3]);
-      bool fits = length && element.size <= UINT32_MAX;
-      return (struct tf_layout){element.size * length, fits ? element.alignment : 0};
+      if (!length || element.size > MAX_SIZE / length)
+         return (struct tf_layout){0};
+      return (struct tf_layout){element.size * length, element.alignment};
    }
    case SpvOpTypeStruct: {
       struct tf_layout whole = members_layout(index, type, tf_spirv_length(type) - 2);
@@ -56,6 +61,22 @@ tf_spirv_layout(const struct tf_spirv_index *index, uint32_t id)
    }
    default:
       return (struct tf_layout){0};
+   }
+}
+
+uint32_t
+tf_spirv_part_count(const struct tf_spirv_index *index, uint32_t id)
+{
+   const uint32_t *type = index->ids[id].definition;
+   switch (tf_spirv_opcode(type)) {
+   case SpvOpTypeVector:
+      return type[3];
+   case SpvOpTypeArray:
+      return tf_spirv_literal(index, type[3]);
+   case SpvOpTypeStruct:
+      return tf_spirv_length(type) - 2;
+   default:
+      return 0;
    }
 }
 

@@ -11,6 +11,9 @@ struct tf_layout {
 
 struct tf_layout tf_spirv_layout(const struct tf_spirv_index *index, uint32_t type);
 
+/* Zero for a type without members or elements. */
+uint32_t tf_spirv_part_count(const struct tf_spirv_index *index, uint32_t type);
+
 /* Where a member of a struct, or an element of an array or a vector, begins. *type becomes its. */
 uint64_t tf_spirv_part_offset(const struct tf_spirv_index *index, uint32_t *type, uint64_t part);
 

@@ -68,7 +68,8 @@ make_module(void *mem_ctx, const struct tf_job *job, struct tf_words spirv,
 {
    const struct tf_spirv_index *index = tf_spirv_index_create(mem_ctx, spirv);
    *module = start_module(job, spirv);
-   return complete(mem_ctx, job, index, module, log) && tf_spirv_reflect(index, module, log);
+   return tf_spirv_check_functions(index, log) && complete(mem_ctx, job, index, module, log) &&
+          tf_spirv_reflect(index, module, log);
 }
 
 static void

@@ -65,6 +65,26 @@ tf_spirv_check_subgroup_sizes(struct tf_words spirv, uint32_t sizes, char **log)
    return true;
 }
 
+static bool
+has_all_parameters(const struct tf_spirv_index *index, const uint32_t *function)
+{
+   unsigned count = 0;
+   for (const uint32_t *at = function; tf_spirv_opcode(at) != SpvOpFunctionEnd;
+        at += tf_spirv_length(at))
+      count += tf_spirv_opcode(at) == SpvOpFunctionParameter;
+   return count == tf_spirv_length(index->ids[function[4]].definition) - 3;
+}
+
+bool
+tf_spirv_check_functions(const struct tf_spirv_index *index, char **log)
+{
+   tf_spirv_foreach(at, index->words.data, index->words.count) {
+      if (tf_spirv_opcode(at) == SpvOpFunction && !has_all_parameters(index, at))
+         return report(log, index, "function", at[2], "lacks a parameter that its type has");
+   }
+   return true;
+}
+
 bool
 tf_spirv_check_executable(const struct tf_spirv_index *index, char **log)
 {

@@ -1,7 +1,10 @@
-/* The rules for an executable that the validator leaves out. */
+/* The rules that the validator leaves out. */
 #pragma once
 
 #include "compiler/frontend/spirv_index.h"
+
+/* Whether each function fits its type. */
+bool tf_spirv_check_functions(const struct tf_spirv_index *index, char **log);
 
 /* Whether all that its kernels use is defined, and none of it is recursive. Appends what is wrong
  * to *log, a ralloc string. */

@@ -23,29 +23,6 @@ tf_nir_loads_local_argument(const nir_intrinsic_instr *load, const struct tf_sig
           kernel->arguments[field & BITFIELD_MASK(KIND_SHIFT)].kind == TF_ARGUMENT_LOCAL;
 }
 
-static uint32_t
-field_size(const struct tf_signature *kernel, const struct tf_input *input)
-{
-   switch (input->kind) {
-   case TF_INPUT_ARGUMENT: {
-      const struct tf_argument *argument = &kernel->arguments[input->argument];
-      return argument->kind == TF_ARGUMENT_VALUE   ? argument->size
-             : argument->kind == TF_ARGUMENT_LOCAL ? sizeof(uint32_t)
-                                                   : sizeof(uint64_t);
-   }
-   case TF_INPUT_IMAGE_FORMAT:
-      return sizeof(cl_image_format);
-   case TF_INPUT_WORK_DIM:
-      return sizeof(uint32_t);
-   case TF_INPUT_CONSTANT_DATA:
-   case TF_INPUT_PROGRAM_DATA:
-   case TF_INPUT_PRINTF_BUFFER:
-      return sizeof(uint64_t);
-   default:
-      return sizeof(uint64_t[3]);
-   }
-}
-
 struct layout {
    const struct tf_signature *kernel;
    struct util_dynarray inputs;
@@ -61,7 +38,7 @@ place(struct layout *layout, uint32_t field)
          return known->offset;
    }
    /* A type's alignment divides its size. */
-   uint32_t size = field_size(layout->kernel, &input);
+   uint32_t size = tf_input_size(&input, layout->kernel);
    input.offset = align(layout->size, 1u << (ffs((int)(size | MAX_ALIGNMENT)) - 1));
    layout->size = input.offset + size;
    util_dynarray_append_typed(&layout->inputs, struct tf_input, input);

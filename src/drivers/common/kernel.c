@@ -40,8 +40,12 @@ tf_driver_kernel_destroy(struct tf_driver_kernel *kernel)
 static uint64_t
 input_value(const void *inputs, uint32_t offset, uint32_t size)
 {
-   const uint8_t *field = (const uint8_t *)inputs + offset;
-   return size == 8 ? *(const uint64_t *)field : *(const uint32_t *)field;
+   /* A member of a packed struct is not aligned. */
+   const union __attribute__((packed)) {
+      uint32_t narrow;
+      uint64_t wide;
+   } *field = (const void *)((const uint8_t *)inputs + offset);
+   return size == 8 ? field->wide : field->narrow;
 }
 
 /* Notes which arguments hold their values, and orders a variant for them when it is time. */

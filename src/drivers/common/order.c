@@ -18,6 +18,7 @@ struct tf_order {
    struct tf_task task;
    struct blob request;
    bool takes_draft;
+   uint32_t input_size;
    struct tf_reply reply; /* It has no data until the code has been found. */
    struct tf_kernel_variant *variant, *shape;
    _Atomic(struct tf_kernel_variant *) *field;
@@ -93,6 +94,7 @@ tf_order_create(const struct tf_driver_kernel *kernel, const struct tf_variant_k
                                                         TF_DEBUG_CALLS | TF_DEBUG_NO_DRAFTS);
 
    const struct tf_kernel_ir *ir = kernel->source.ir;
+   order->input_size = ir->input_size;
    struct blob *request = &order->request;
    blob_init(request);
    blob_write_bytes(request, kernel->source.target, sizeof(struct tf_target));
@@ -141,13 +143,29 @@ ask_server(struct tf_order *order, bool is_draft)
    return true;
 }
 
-static void
-load(struct tf_kernel_variant *variant, const struct tf_reply *reply, char **log)
+static bool
+read_candidates(struct tf_candidates *candidates, const struct tf_reply *reply, uint32_t input_size)
 {
+   if (reply->size < sizeof(*candidates))
+      return false;
+   memcpy(candidates, reply->data, sizeof(*candidates));
+   bool are_sound = candidates->count <= TF_MAX_CONSTANTS;
+   for (unsigned i = 0; are_sound && i < candidates->count; i++) {
+      unsigned size = candidates->inputs[i].size;
+      are_sound = (size == 4 || size == 8) && candidates->inputs[i].offset + size <= input_size;
+   }
+   return are_sound;
+}
+
+static void
+load(const struct tf_order *order, char **log)
+{
+   struct tf_kernel_variant *variant = order->variant;
+   const struct tf_reply *reply = &order->reply;
    size_t head = sizeof(variant->candidates);
-   memcpy(&variant->candidates, reply->data, head);
-   variant->base.loaded = variant->loader->load(variant->screen, (uint8_t *)reply->data + head,
-                                                reply->size - head, log);
+   if (read_candidates(&variant->candidates, reply, order->input_size))
+      variant->base.loaded = variant->loader->load(variant->screen, (uint8_t *)reply->data + head,
+                                                   reply->size - head, log);
    if (!variant->base.loaded && !*log)
       *log = strdup("error: the kernel's machine code cannot be loaded\n");
 }
@@ -160,7 +178,7 @@ tf_order_fulfil(struct tf_order *order, char **log)
    /* The server refuses to draft a kernel that has grown too large for that. */
    if (is_cached(order) || (order->takes_draft && ask_server(order, true)) ||
        ask_server(order, false))
-      load(order->variant, &order->reply, log);
+      load(order, log);
    else
       SWAP(*log, order->reply.log);
    tf_trace_build(start, order->variant->base.is_draft ? "make a draft" : "make machine code",

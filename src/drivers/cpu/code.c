@@ -15,10 +15,13 @@ unload(struct pipe_screen *screen, void *loaded)
 static void *
 load(struct pipe_screen *screen, const void *data, size_t size, char **log)
 {
+   const struct tf_cpu_code_header *header = data;
+   if (size < sizeof(*header) || header->entry >= size - sizeof(*header))
+      return NULL;
    struct tf_cpu_code *code = calloc(1, sizeof(*code));
    if (!code)
       return NULL;
-   memcpy(&code->header, data, sizeof(code->header));
+   code->header = *header;
    code->size = size - sizeof(code->header);
    code->mapping = mmap(NULL, code->size, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);

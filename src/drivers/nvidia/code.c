@@ -59,10 +59,26 @@ load_function(struct tf_nv_screen *screen, struct tf_nv_code *code, const char *
    return result;
 }
 
+static bool
+is_sound(const struct tf_nv_code_header *header, size_t size)
+{
+   const struct tf_nv_slot *slots = (const struct tf_nv_slot *)(header + 1);
+   if (size <= sizeof(*header) || size <= sizeof(*header) + header->slot_count * sizeof(*slots))
+      return false;
+   for (const struct tf_nv_slot *slot = slots; slot < slots + header->slot_count; slot++) {
+      if (slot->index >= TF_MAX_TEXTURES || slot->kind >= TF_VIEW_KINDS ||
+          (slot->sampler >= PIPE_MAX_SAMPLERS && slot->sampler != TF_NV_NO_SAMPLER))
+         return false;
+   }
+   return ((const char *)header)[size - 1] == '\0';
+}
+
 static void *
 load(struct pipe_screen *screen, const void *data, size_t size, char **log)
 {
    const struct tf_nv_code_header *header = data;
+   if (!is_sound(header, size))
+      return NULL;
    size_t slots_size = header->slot_count * sizeof(struct tf_nv_slot);
    struct tf_nv_code *code = malloc(sizeof(*code) + slots_size);
    if (!code || !tf_nv_enter(tf_nv_screen(screen))) {
