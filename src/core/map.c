@@ -40,7 +40,7 @@ execute_unmap(struct tf_command *command, struct tf_queue *queue)
    TF_TRY(
       tf_position_acquire(&region->position, region->extent, queue, TF_HOST_COPY, TF_OVERWRITE));
    unsigned copy = tf_storage_copy_for(region->position.mem->storage, queue->device_index);
-   return tf_position_acquire(&region->position, region->extent, queue, copy, TF_READ);
+   return tf_position_acquire(&region->position, region->extent, queue, copy, TF_READ_IN_TURN);
 }
 
 static void

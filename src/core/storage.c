@@ -160,7 +160,7 @@ copy_rows(const struct tf_storage *storage, struct tf_pipe *pipe, unsigned to, u
 /* One of the two copies is the host's. */
 static cl_int
 move(struct tf_storage *storage, struct tf_queue *queue, unsigned to, unsigned from,
-     struct tf_range range)
+     struct tf_range range, bool publishes)
 {
    TF_TRY(allocate_locked(storage, to));
    if (storage->aliases & 1u << MAX2(to, from))
@@ -182,21 +182,23 @@ move(struct tf_storage *storage, struct tf_queue *queue, unsigned to, unsigned f
                   (storage->is_texture
                       ? util_format_get_stride(storage->shape.format, storage->shape.size[0])
                       : 1)});
-   return to == TF_HOST_COPY ? CL_SUCCESS : tf_pipe_publish(pipe);
+   return publishes ? tf_pipe_publish(pipe) : CL_SUCCESS;
 }
 
 static cl_int
 refresh(struct tf_storage *storage, struct tf_queue *queue, unsigned copy, struct segment *segment,
-        size_t begin)
+        size_t begin, enum tf_access access)
 {
    struct tf_range range = {begin, segment->end};
    if (!segment->valid || segment->valid & 1u << copy)
       return CL_SUCCESS;
    if (!(segment->valid & 1u << TF_HOST_COPY)) {
-      TF_TRY(move(storage, queue, TF_HOST_COPY, ffs((int)segment->valid) - 1, range));
+      TF_TRY(move(storage, queue, TF_HOST_COPY, ffs((int)segment->valid) - 1, range, false));
       segment->valid |= 1u << TF_HOST_COPY;
    }
-   return copy == TF_HOST_COPY ? CL_SUCCESS : move(storage, queue, copy, TF_HOST_COPY, range);
+   return copy == TF_HOST_COPY
+             ? CL_SUCCESS
+             : move(storage, queue, copy, TF_HOST_COPY, range, access != TF_READ_IN_TURN);
 }
 
 /* Returns the index of the segment that now starts at the position. There must be room for it. */
@@ -247,9 +249,9 @@ acquire_locked(struct tf_storage *storage, struct tf_queue *queue, unsigned copy
    cl_int err = CL_SUCCESS;
    for (size_t i = first; i < end && err == CL_SUCCESS; i++) {
       if (access != TF_OVERWRITE)
-         err = refresh(storage, queue, copy, &segments[i], i ? segments[i - 1].end : 0);
+         err = refresh(storage, queue, copy, &segments[i], i ? segments[i - 1].end : 0, access);
       if (err == CL_SUCCESS)
-         segments[i].valid = (access == TF_READ ? segments[i].valid : 0) | 1u << copy;
+         segments[i].valid = (access < TF_WRITE ? segments[i].valid : 0) | 1u << copy;
    }
    count = merge_equals(segments, count, first ? first - 1 : 0, MIN2(end + 1, count));
 
@@ -263,7 +265,7 @@ cl_int
 tf_storage_acquire(struct tf_storage *storage, struct tf_queue *queue, unsigned copy,
                    struct tf_range range, enum tf_access access)
 {
-   if (access == TF_READ ? tf_storage_is_at(storage, copy) : storage->valid_for_all == 1u << copy)
+   if (access < TF_WRITE ? tf_storage_is_at(storage, copy) : storage->valid_for_all == 1u << copy)
       return CL_SUCCESS;
    simple_mtx_lock(&storage->lock);
    cl_int err = acquire_locked(storage, queue, copy, range, access);

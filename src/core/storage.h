@@ -14,6 +14,7 @@ struct tf_queue;
 
 enum tf_access {
    TF_READ,
+   TF_READ_IN_TURN, /* For a command that all who use the range wait for, as an unmap. */
    TF_WRITE,
    TF_OVERWRITE, /* The whole range, so that its old contents do not matter. */
 };

@@ -124,6 +124,8 @@ cu_result tf_nv_stream_prepare(struct tf_nv_stream *stream);
 cu_result tf_nv_stream_mark(struct tf_nv_stream *stream, uint64_t *mark);
 /* Any thread may wait, with any context current. */
 cu_result tf_nv_stream_wait(struct tf_nv_stream *stream, uint64_t mark);
+/* Waits for all the work so far, which ends with a copy. */
+cu_result tf_nv_stream_drain(struct tf_nv_stream *stream);
 /* Asks CUDA for the fault that has ended the context, if any. Any context may be current. */
 cu_result tf_nv_stream_check(struct tf_nv_stream *stream);
 /* Makes the stream's next work wait for the other's mark. */

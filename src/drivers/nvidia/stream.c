@@ -10,6 +10,8 @@
 #define SPIN_NS 3000000
 #define SLEEP_PART 128
 #define MAX_SLEEP_NS 2000000
+/* Asking CUDA takes its locks, so it is not kept up for longer than this. */
+#define ASK_NS 200000
 
 static cu_result
 init_stream(struct tf_nv_stream *stream)
@@ -113,10 +115,9 @@ tf_nv_stream_publish(struct tf_nv_stream *stream)
    return CU_SUCCESS;
 }
 
-cu_result
-tf_nv_stream_wait(struct tf_nv_stream *stream, uint64_t mark)
+static cu_result
+wait_since(struct tf_nv_stream *stream, uint64_t mark, int64_t start, int64_t waited)
 {
-   int64_t start = os_time_get_nano(), waited = 0;
    for (; !has_reached(stream, mark); waited = os_time_get_nano() - start) {
       if (waited > SPIN_NS) {
          TF_CUDA_TRY(tf_nv_stream_check(stream));
@@ -127,4 +128,25 @@ tf_nv_stream_wait(struct tf_nv_stream *stream, uint64_t mark)
    if (launches)
       stream->ns_per_launch = MIN2(waited / launches, UINT32_MAX);
    return CU_SUCCESS;
+}
+
+cu_result
+tf_nv_stream_wait(struct tf_nv_stream *stream, uint64_t mark)
+{
+   return wait_since(stream, mark, os_time_get_nano(), 0);
+}
+
+/* A mark is written by another engine than a copy, and so comes microseconds after its end. */
+cu_result
+tf_nv_stream_drain(struct tf_nv_stream *stream)
+{
+   int64_t start = os_time_get_nano();
+   cu_result result = CU_NOT_READY;
+   while (result == CU_NOT_READY && os_time_get_nano() - start < ASK_NS)
+      result = tf_cuda.StreamQuery(stream->handle);
+   if (result == CU_SUCCESS)
+      stream->has_unmarked_work = false;
+   uint64_t mark;
+   TF_CUDA_TRY(tf_nv_stream_mark(stream, &mark));
+   return wait_since(stream, mark, start, os_time_get_nano() - start);
 }

@@ -256,10 +256,8 @@ copy_to_host(struct tf_nv_stream *stream, const struct tf_place *to, const struc
    struct tf_place pinned;
    if (!find_mirror(to, from, extent, &pinned))
       return download(stream, to, from, extent);
-   uint64_t mark;
    TF_CUDA_TRY(copy_on_gpu(stream, &pinned, from, extent));
-   TF_CUDA_TRY(tf_nv_stream_mark(stream, &mark));
-   return tf_nv_stream_wait(stream, mark);
+   return tf_nv_stream_drain(stream);
 }
 
 bool
