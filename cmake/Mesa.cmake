@@ -1,9 +1,11 @@
 # Imported targets for Mesa's libraries, which it does not install.
 
-set(TREFOIL_MESA_DRIVERS "" CACHE STRING
+set(TREFOIL_HARDWARE_DRIVERS auto CACHE STRING
   "Mesa's hardware drivers to build in: auto, or a list of its names for them, which may be empty")
-string(REPLACE "," ";" mesa_hardware_drivers "${TREFOIL_MESA_DRIVERS}")
-if(mesa_hardware_drivers STREQUAL auto)
+string(REPLACE "," ";" mesa_hardware_drivers "${TREFOIL_HARDWARE_DRIVERS}")
+if(mesa_hardware_drivers STREQUAL auto AND CMAKE_BUILD_TYPE STREQUAL Debug)
+  set(mesa_hardware_drivers "") # They would double the time to build a second Mesa.
+elseif(mesa_hardware_drivers STREQUAL auto)
   set(mesa_hardware_drivers radeonsi)
   # Mesa builds iris only with all of these installed.
   pkg_check_modules(iris_needs QUIET libclc expat)

@@ -46,6 +46,9 @@ endforeach()
 set(page ${PROJECT_SOURCE_DIR}/docs/features.md)
 set_source_files_properties(api/features.c PROPERTIES
   COMPILE_DEFINITIONS FEATURES_PAGE="${page}" OBJECT_DEPENDS ${page})
+set(division ${PROJECT_SOURCE_DIR}/src/compiler/builtins/division.cl)
+set_source_files_properties(kernels/division.c PROPERTIES
+  COMPILE_DEFINITIONS DIVISION_SOURCE="${division}" OBJECT_DEPENDS ${division})
 # Without doubles, printf is passed floats as they are.
 foreach(device IN LISTS TREFOIL_TEST_DEVICES)
   trefoil_add_device_test(kernels/printf/${device}-nodoubles ${device}
@@ -70,6 +73,7 @@ if(cpu IN_LIST TREFOIL_TEST_DEVICES)
 endif()
 trefoil_add_cpu_variants(random test_random --seed 1000 --count 30 --loose-barriers)
 
+add_subdirectory(hardware)
 add_subdirectory(install)
 add_subdirectory(nvidia)
 add_subdirectory(tools)

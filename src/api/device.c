@@ -9,8 +9,6 @@
 #include "util/tf_install.h"
 #include "util/tf_topology.h"
 
-#define NVIDIA_VENDOR_ID 0x10de
-
 static cl_int
 identity(const struct tf_info *out, const struct tf_device *device, cl_device_info name)
 {
@@ -29,7 +27,7 @@ identity(const struct tf_info *out, const struct tf_device *device, cl_device_in
    case CL_DEVICE_VENDOR:
       return tf_info_string(out, is_nvidia ? "NVIDIA Corporation" : "Trefoil");
    case CL_DEVICE_VENDOR_ID:
-      return tf_info_value(out, cl_uint, is_nvidia ? NVIDIA_VENDOR_ID : 0);
+      return tf_info_value(out, cl_uint, is_nvidia ? TF_NVIDIA_VENDOR_ID : 0);
    case CL_DEVICE_PLATFORM:
       return tf_info_value(out, cl_platform_id, tf_platform_handle(&tf_platform));
    case CL_DEVICE_PROFILE:

@@ -131,6 +131,7 @@ struct tf_target {
    bool static_local_memory;  /* A shader must itself reserve room for its local arguments. */
    bool software_native_math; /* native_exp and its kin come from the built-in library. */
    bool accurate_exp2;        /* The instruction for 2^x is within 2 ulp. */
+   bool lacks_division;       /* It only estimates quotients and roots, even of doubles. */
    bool heeds_noinline;
    bool adds_floats_atomically; /* Otherwise such an addition becomes a loop of swaps. */
    bool flushes_atomic_sums; /* That addition takes denormal floats in global memory for zeros. */

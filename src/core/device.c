@@ -46,7 +46,11 @@ init_target(struct tf_target *target, const struct tf_screen *screen)
    snprintf(target->driver, sizeof(target->driver), "%s", screen->driver);
    snprintf(target->device, sizeof(target->device), "%s", pipe->get_name(pipe));
    target->max_parameter_size = MAX_PARAMETER_SIZE;
+   /* A kernel is also compiled without knowing the size. */
    target->max_work_group_size = pipe->compute_caps.max_threads_per_block;
+   if (pipe->compute_caps.max_variable_threads_per_block)
+      target->max_work_group_size =
+         MIN2(target->max_work_group_size, pipe->compute_caps.max_variable_threads_per_block);
    target->local_memory_size = pipe->compute_caps.max_local_size;
    target->heeds_noinline = tf_debug(TF_DEBUG_CALLS);
    target->printf_buffer_size = PRINTF_BUFFER_SIZE;
@@ -64,6 +68,9 @@ init_target(struct tf_target *target, const struct tf_screen *screen)
    /* A driver that leaves unrolling to the next compiler would hide neighbouring addresses. */
    if (!options->max_unroll_iterations)
       options->max_unroll_iterations = UNROLLED_ROUNDS;
+   /* What a driver does last for speed would here come before the passes that keep results right. */
+   target->lacks_division = options->lower_fdiv;
+   options->lower_fdiv = options->force_f2f16_rtz = false;
    target->images_as_deref = pipe->caps.nir_images_as_deref;
    target->samplers_as_deref = pipe->caps.nir_samplers_as_deref;
    target->host_lanes = screen->extras->runs_on_host ? pipe->compute_caps.subgroup_sizes : 0;
@@ -149,12 +156,12 @@ tf_device_init(struct tf_device *device, struct tf_screen *screen)
       on_host || screen->pipe->caps.accelerated == 0 ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
    device->compute_units = on_host ? tf_topology()->cores : caps->max_compute_units;
    device->simd_width = 1u << util_logbase2(caps->subgroup_sizes);
-   for (unsigned i = 0; i < 3; i++)
-      device->max_group_shape[i] = caps->max_block_size[i];
    device->max_allocation = tf_memory_max_size(screen);
    device->memory_size = on_host ? tf_topology()->memory : caps->max_global_size;
    device->max_allocation = MIN2(device->max_allocation, device->memory_size);
    init_target(&device->target, screen);
+   for (unsigned i = 0; i < 3; i++)
+      device->max_group_shape[i] = MIN2(caps->max_block_size[i], device->target.max_work_group_size);
    init_images(device);
    init_subgroups(&device->target, screen);
    init_atomics(&device->target, screen->extras);

@@ -37,6 +37,8 @@ struct tf_launch_hints {
  * PCI bus, slot and domain. */
 #define TF_NVIDIA_ATTRIBUTE_COUNT 11
 
+#define TF_NVIDIA_VENDOR_ID 0x10de
+
 struct tf_screen_extras {
    /* Kernels run on the host: they take plain pointers, and launch_grid returns when they end. */
    bool runs_on_host;
@@ -46,6 +48,8 @@ struct tf_screen_extras {
    bool lacks_2d_buffer_views;
    /* A launch gets only the shared memory that its shader declares. */
    bool ignores_variable_shared_mem;
+   /* It has few global bindings, but takes any number of buffers in pipe_grid_info::globals. */
+   bool takes_globals_in_grid;
    bool keeps_denormals;    /* Of floats; and it rounds their quotients and roots correctly. */
    bool lacks_native_math;  /* It has no instructions for native_exp and its kin. */
    bool has_accurate_exp2;  /* Its instruction for 2^x is within 2 ulp. */
@@ -109,8 +113,19 @@ struct tf_driver_screen {
    const struct tf_screen_extras *extras;
 };
 
-/* The one symbol of the module that holds Mesa's drivers. It opens a screen of the named driver, or
- * none. Only if `software` is set may that be a Vulkan device that runs on the CPU. */
-typedef struct tf_driver_screen tf_mesa_open_function(const char *driver, bool software,
-                                                      void (*run)(const struct tf_job *));
+struct tf_mesa_request {
+   const char *driver; /* NULL takes the best one for the render node. */
+   const char *node;   /* The path of a render node; NULL only for llvmpipe or Zink. */
+   bool software;      /* Without a node, Zink may take a Vulkan device that runs on the CPU. */
+   void (*run)(const struct tf_job *);
+};
+
+struct tf_mesa_reply {
+   const char *driver; /* The one that opened the screen. */
+   char trouble[160];  /* What kept a better one from it, or all of them; else empty. */
+};
+
+/* The one symbol of the module that holds Mesa's drivers. It opens one screen, or none. */
+typedef struct tf_driver_screen tf_mesa_open_function(const struct tf_mesa_request *request,
+                                                      struct tf_mesa_reply *reply);
 #define TF_MESA_MODULE "libtrefoil-mesa.so"

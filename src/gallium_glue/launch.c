@@ -146,6 +146,8 @@ launch_part(struct pipe_context *context, const struct tf_grid *grid, const stru
    struct pipe_grid_info info = {
       .work_dim = grid->dimensions,
       .variable_shared_mem = grid->local_argument_size,
+      .globals = grid->globals,
+      .num_globals = grid->global_count,
    };
    for (unsigned i = 0; i < 3; i++) {
       info.block[i] = grid->group_size[i];
@@ -196,6 +198,35 @@ launch_edge(struct tf_pipe *pipe, const struct tf_grid *whole, const struct tf_e
    return launch_parts(pipe, &grid, edge);
 }
 
+static cl_int
+launch_all(struct tf_pipe *pipe, const struct tf_grid *grid)
+{
+   static const struct tf_edge at_origin;
+   TF_TRY(launch_parts(pipe, grid, &at_origin));
+   for (unsigned i = 0; i < grid->edge_count; i++)
+      TF_TRY(launch_edge(pipe, grid, &grid->edges[i]));
+   return CL_SUCCESS;
+}
+
+/* Each buffer is bound alone, only to learn its address. */
+static cl_int
+launch_with_globals(struct tf_pipe *pipe, const struct tf_grid *whole, unsigned binding_count)
+{
+   struct pipe_resource *globals[binding_count + whole->reached_count + 1];
+   struct tf_grid grid = *whole;
+   grid.globals = globals;
+   grid.reached_count = 0;
+   for (unsigned i = 0; i < binding_count; i++) {
+      grid.bindings = &whole->bindings[i];
+      if (bind_buffers(pipe->context, &grid, 1))
+         globals[grid.global_count++] = grid.bindings->memory.resource;
+   }
+   pipe->context->set_global_binding(pipe->context, 0, 1, NULL, NULL);
+   for (unsigned i = 0; i < whole->reached_count; i++)
+      globals[grid.global_count++] = whole->reached[i];
+   return launch_all(pipe, &grid);
+}
+
 cl_int
 tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid, char **log)
 {
@@ -208,12 +239,13 @@ tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid, char **log)
    unsigned binding_count = grid->binding_count;
    if (err == CL_SUCCESS && grid->ir->linear_slot_count)
       err = tf_views_lay_out(pipe, grid, stand_ins, grid->bindings, &binding_count);
-   unsigned resource_count = bind_buffers(context, grid, binding_count);
-   static const struct tf_edge at_origin;
-   if (err == CL_SUCCESS)
-      err = launch_parts(pipe, grid, &at_origin);
-   for (unsigned i = 0; err == CL_SUCCESS && i < grid->edge_count; i++)
-      err = launch_edge(pipe, grid, &grid->edges[i]);
+   unsigned resource_count = 0;
+   if (err == CL_SUCCESS && extras->takes_globals_in_grid) {
+      err = launch_with_globals(pipe, grid, binding_count);
+   } else if (err == CL_SUCCESS) {
+      resource_count = bind_buffers(context, grid, binding_count);
+      err = launch_all(pipe, grid);
+   }
    if (extras->take_failure && extras->take_failure(context, log))
       err = tf_error(CL_OUT_OF_RESOURCES, "%s cannot run the kernel", pipe->screen->driver);
    if (err == CL_SUCCESS)

@@ -53,6 +53,8 @@ struct tf_grid {
    struct tf_launch_hints hints;
    const struct tf_edge *edges; /* They run after the groups above. */
    unsigned edge_count;
+   struct pipe_resource **globals; /* The caller leaves these two zero. */
+   unsigned global_count;
 };
 
 /* Whether so many groups run in one go, and so all have a base group of zero. */

@@ -7,82 +7,138 @@
 
 #include "drivers/cpu/public.h"
 #include "drivers/nvidia/public.h"
+#include "gallium_glue/render_nodes.h"
+#include "mesa_drivers.h"
+#include "util/bitscan.h"
 #include "util/os_misc.h"
 #include "util/os_time.h"
 #include "util/tf_debug.h"
 #include "util/tf_install.h"
 #include "util/tf_pool.h"
 
-struct driver {
-   const char *name;
-   /* Returns the driver's index-th screen, if it has so many. */
-   struct tf_driver_screen (*open)(const struct driver *driver, unsigned index, bool named);
-   bool is_gpu;
+struct list {
+   struct tf_screen *screens;
+   unsigned count, room;
 };
 
-static struct tf_driver_screen
-open_mesa(const struct driver *driver, unsigned index, bool named)
-{
-   /* The module brings LLVM in, which is not worth it for a GPU that cannot be there. */
-   bool may_have_gpu = access("/dev/dri", F_OK) == 0 || access("/dev/nvidiactl", F_OK) == 0;
-   if (index > 0 || (driver->is_gpu && !named && !may_have_gpu))
-      return (struct tf_driver_screen){0};
+struct driver {
+   const char *name;
+   void (*add_all)(struct list *list, const char *name); /* Adds each of its screens. */
+};
 
+static bool
+add(struct list *list, const char *driver, struct tf_driver_screen found)
+{
+   if (!found.screen)
+      return false;
+   struct tf_screen *screen = &list->screens[list->count++];
+   *screen = (struct tf_screen){driver, found.screen, found.extras};
+   simple_mtx_init(&screen->lock, mtx_plain);
+   return true;
+}
+
+static void
+add_from_mesa(struct list *list, struct tf_mesa_request request)
+{
+   if (list->count == list->room)
+      return;
    char *path = tf_install_path(TF_MESA_MODULE);
    void *module = path ? dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE) : NULL;
    free(path);
    tf_mesa_open_function *open = module ? dlsym(module, "tf_mesa_open") : NULL;
-   if (open)
-      return open(driver->name, named, tf_pool_run);
-   tf_debug_log(TF_DEBUG_DEVICES, "%s", dlerror());
-   return (struct tf_driver_screen){0};
-}
-
-static struct tf_driver_screen
-open_cpu(const struct driver *driver, unsigned index, bool named)
-{
-   return index == 0 ? tf_cpu_open() : (struct tf_driver_screen){0};
-}
-
-static struct tf_driver_screen
-open_nvidia(const struct driver *driver, unsigned index, bool named)
-{
-   return tf_nvidia_open(index);
-}
-
-/* Of each kind, the best first. */
-static const struct driver drivers[] = {
-   {"nvidia", open_nvidia, .is_gpu = true},
-   {"zink", open_mesa, .is_gpu = true},
-   {"cpu", open_cpu},
-   {"llvmpipe", open_mesa},
-};
-
-static unsigned
-open_driver(const struct driver *driver, bool named, struct tf_screen *screens, unsigned room)
-{
-   unsigned count = 0;
-   for (; count < room; count++) {
-      struct tf_driver_screen found = driver->open(driver, count, named);
-      if (!found.screen)
-         break;
-      screens[count] = (struct tf_screen){driver->name, found.screen, found.extras};
-      simple_mtx_init(&screens[count].lock, mtx_plain);
+   if (!open) {
+      tf_debug_log(TF_DEBUG_DEVICES, "%s", dlerror());
+      return;
    }
-   if (!count)
+   request.run = tf_pool_run;
+   struct tf_mesa_reply reply;
+   struct tf_driver_screen found = open(&request, &reply);
+   add(list, reply.driver, found);
+   if (reply.trouble[0])
+      tf_debug_log(TF_DEBUG_DEVICES, "%s: %s", request.node, reply.trouble);
+}
+
+static void
+add_cpu(struct list *list, const char *name)
+{
+   add(list, name, tf_cpu_open());
+}
+
+static void
+add_nvidia(struct list *list, const char *name)
+{
+   for (unsigned i = 0; list->count < list->room && add(list, name, tf_nvidia_open(i)); i++)
+      continue;
+}
+
+static void
+add_without_node(struct list *list, const char *name)
+{
+   add_from_mesa(list, (struct tf_mesa_request){name, .software = true});
+}
+
+static void
+add_hardware(struct list *list, const char *name)
+{
+   u_foreach_bit64(index, tf_render_nodes()) {
+      struct tf_render_node node = tf_render_node(index);
+      add_from_mesa(list, (struct tf_mesa_request){name, node.path});
+   }
+}
+
+#define HARDWARE(name) {name, add_hardware},
+static const struct driver drivers[] = {{"cpu", add_cpu},
+                                        {"llvmpipe", add_without_node},
+                                        {"nvidia", add_nvidia},
+                                        {"zink", add_without_node},
+                                        TF_MESA_HARDWARE_DRIVERS(HARDWARE)};
+
+static bool
+add_driver(struct list *list, const struct driver *driver)
+{
+   unsigned before = list->count;
+   if (list->count < list->room)
+      driver->add_all(list, driver->name);
+   if (list->count == before)
       tf_debug_log(TF_DEBUG_DEVICES, "%s finds no device that it can use", driver->name);
-   return count;
+   return list->count > before;
 }
 
-static unsigned
-open_best(bool is_gpu, struct tf_screen *screens, unsigned room)
+/* Applications mostly take the first device. */
+static void
+put_discrete_gpus_first(struct list *list)
 {
-   unsigned count = 0;
-   for (unsigned i = 0; !count && i < ARRAY_SIZE(drivers); i++) {
-      if (drivers[i].is_gpu == is_gpu)
-         count = open_driver(&drivers[i], false, screens, room);
+   for (unsigned i = 0, discrete = 0; i < list->count; i++) {
+      struct tf_screen screen = list->screens[i];
+      if (screen.pipe->caps.uma)
+         continue;
+      memmove(&list->screens[discrete + 1], &list->screens[discrete],
+              (i - discrete) * sizeof(screen));
+      list->screens[discrete++] = screen;
    }
-   return count;
+}
+
+/* Each once, through its best driver. Mesa's module brings LLVM in, so it is loaded only for a GPU
+ * that is there and has no driver yet. */
+static void
+add_gpus(struct list *list)
+{
+   bool has_cuda = add_driver(list, &(struct driver){"nvidia", add_nvidia});
+   uint64_t nodes = tf_render_nodes();
+   u_foreach_bit64(index, nodes) {
+      struct tf_render_node node = tf_render_node(index);
+      /* Even a GPU that CUDA_VISIBLE_DEVICES hides. */
+      if (has_cuda && node.vendor_id == TF_NVIDIA_VENDOR_ID)
+         tf_debug_log(TF_DEBUG_DEVICES, "%s: left to nvidia", node.path);
+      else
+         add_from_mesa(list, (struct tf_mesa_request){.node = node.path});
+   }
+   /* A Vulkan device may have no node, or not say which it has. */
+   if (!list->count && (nodes || access("/dev/nvidiactl", F_OK) == 0))
+      add_from_mesa(list, (struct tf_mesa_request){"zink"});
+   if (!list->count)
+      tf_debug_log(TF_DEBUG_DEVICES, "zink finds no device that it can use");
+   put_discrete_gpus_first(list);
 }
 
 static const struct driver *
@@ -101,19 +157,23 @@ tf_screens_open(struct tf_screen screens[TF_MAX_SCREENS])
 {
    static const char separators[] = ", \t";
    const char *names = os_get_option("TREFOIL_DEVICES");
-   unsigned count = 0;
+   struct list list = {screens, 0, TF_MAX_SCREENS};
    if (!names || !names[strspn(names, separators)]) {
-      count = open_best(true, screens, TF_MAX_SCREENS - 1);
-      return count + open_best(false, screens + count, 1);
+      list.room--;
+      add_gpus(&list);
+      list.room++;
+      if (!add_driver(&list, &(struct driver){"cpu", add_cpu}))
+         add_driver(&list, &(struct driver){"llvmpipe", add_without_node});
+      return list.count;
    }
    while (*(names += strspn(names, separators))) {
       size_t length = strcspn(names, separators);
       const struct driver *driver = find_driver(names, length);
       if (driver)
-         count += open_driver(driver, true, screens + count, TF_MAX_SCREENS - count);
+         add_driver(&list, driver);
       names += length;
    }
-   return count;
+   return list.count;
 }
 
 uint64_t

@@ -10,7 +10,7 @@ add_library(tf_nir_passes STATIC
   restore_image_derefs.c set_float_rules.c shader.c shape_accesses.c
   hoist_addresses.c split_offsets.c split_private.c strides.c stubs.c survey_sharing.c
   load_packed_bytes.c lower_bit_fields.c widen_halves.c
-  lower_linear_images.c texels.c unbound_images.c
+  lower_double_division.c lower_linear_images.c texels.c unbound_images.c
   unroll_private_indexing.c widen_punned_loads.c)
 target_link_libraries(tf_nir_passes PUBLIC tf_compiler mesa_nir)
 # NIR_LOOP_PASS uses the address of a pass as a key.

@@ -79,6 +79,10 @@ resolve_calls(nir_shader *nir, const struct tf_target *target, char **log)
    tf_nir_simplify(nir);
 
    NIR_PASS(_, nir, tf_nir_link_library);
+   if (target->lacks_division) {
+      NIR_PASS(_, nir, tf_nir_lower_double_division);
+      NIR_PASS(_, nir, tf_nir_link_library);
+   }
    NIR_PASS(_, nir, tf_nir_answer_questions, target);
    NIR_PASS(_, nir, tf_nir_lower_fma, target->features[TF_FEATURE_FP64]);
    NIR_PASS(_, nir, tf_nir_link_library);

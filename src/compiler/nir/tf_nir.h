@@ -80,6 +80,7 @@ bool tf_nir_fuses(const nir_shader *nir, unsigned bit_size);
 bool tf_nir_set_float_rules(nir_shader *nir, uint32_t codegen_flags);
 bool tf_nir_lower_conversions(nir_shader *nir);
 bool tf_nir_answer_questions(nir_shader *nir, const struct tf_target *target);
+bool tf_nir_lower_double_division(nir_shader *nir);
 bool tf_nir_lower_fma(nir_shader *nir, bool has_doubles);
 bool tf_nir_fix_float_results(nir_shader *nir);
 bool tf_nir_widen_half_arithmetic(nir_shader *nir);

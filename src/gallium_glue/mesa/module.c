@@ -1,10 +1,14 @@
 /* The module that holds Mesa's drivers, with their own copy of NIR and their link to LLVM. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "compiler/nir/nir_serialize.h"
 #include "gallium/drivers/llvmpipe/lp_public.h"
 #include "gallium/drivers/zink/zink_public.h"
 #include "gallium/winsys/sw/null/null_sw_winsys.h"
-#include "gallium_glue/driver.h"
 #include "gallium_glue/mesa/background.h"
+#include "gallium_glue/mesa/hardware.h"
 #include "gallium_glue/mesa/llvmpipe_pool.h"
 #include "nir.h"
 #include "util/driconf.h"
@@ -12,10 +16,8 @@
 #include "util/u_cpu_detect.h"
 #include "util/xmlconfig.h"
 
-/* Both drivers run a compiler on the thread that launches. */
+/* The drivers run a compiler on the thread that launches. */
 #define STACK_SIZE ((size_t)4 << 20)
-
-#define NVIDIA_VENDOR_ID 0x10de
 
 static void *
 load_shader(struct pipe_context *context, const void *data, size_t size)
@@ -24,6 +26,9 @@ load_shader(struct pipe_context *context, const void *data, size_t size)
    struct blob_reader reader;
    blob_reader_init(&reader, data, size);
    nir_shader *nir = nir_deserialize(NULL, screen->nir_options[MESA_SHADER_COMPUTE], &reader);
+   /* Some would round conversions to halves towards zero, as OpenGL allows. */
+   if (nir->options->force_f2f16_rtz)
+      nir->info.float_controls_execution_mode |= FLOAT_CONTROLS_ROUNDING_MODE_RTE_FP16;
    if (screen->finalize_nir)
       screen->finalize_nir(screen, nir, true);
    struct pipe_compute_state state = {PIPE_SHADER_IR_NIR, nir, nir->info.shared_size};
@@ -67,18 +72,32 @@ open_llvmpipe(void (*run)(const struct tf_job *))
    return (struct tf_driver_screen){screen, &extras};
 }
 
+/* Each GPU has extras of its own, which last as long as the process. */
 static struct tf_driver_screen
-open_zink(bool software)
+with_extras(struct pipe_screen *screen, struct tf_screen_extras model)
 {
-   static struct tf_screen_extras extras = {
+   struct tf_screen_extras *extras = malloc(sizeof(*extras));
+   if (!extras) {
+      screen->destroy(screen);
+      return (struct tf_driver_screen){0};
+   }
+   *extras = model;
+   extras->stack_size = STACK_SIZE;
+   extras->load_shader = load_shader;
+   extras->finish_background_work = tf_mesa_finish_background_work;
+   return (struct tf_driver_screen){screen, extras};
+}
+
+/* The node may be -1, for the first Vulkan device. */
+static struct tf_driver_screen
+open_zink(int node, bool software)
+{
+   struct tf_screen_extras extras = {
       /* Zink makes them by exporting the buffer, and aborts where it cannot. */
       .lacks_2d_buffer_views = true,
       /* It builds a pipeline before it knows that size, and keeps it when the size changes. */
       .ignores_variable_shared_mem = true,
       .lacks_device_clock = true,
-      .stack_size = STACK_SIZE,
-      .load_shader = load_shader,
-      .finish_background_work = tf_mesa_finish_background_work,
    };
    static const driOptionDescription descriptions[] = {
 #include "gallium/drivers/zink/driinfo_zink.h"
@@ -93,26 +112,69 @@ open_zink(bool software)
       .options = &values,
       .options_info = &known,
    };
-   struct pipe_screen *screen = zink_create_screen(NULL, &config);
+   struct pipe_screen *screen =
+      node < 0 ? zink_create_screen(NULL, &config) : zink_drm_create_screen(node, &config, NULL);
    if (!screen && software) {
       config.driver_name_is_inferred = false;
       os_set_option("LIBGL_ALWAYS_SOFTWARE", "true", true);
       screen = zink_create_screen(NULL, &config);
    }
+   if (!screen)
+      return (struct tf_driver_screen){0};
    /* Kernels take pointers, which Vulkan has only as buffer addresses. */
-   if (screen && !screen->resource_get_address) {
+   if (!screen->resource_get_address) {
       screen->destroy(screen);
-      screen = NULL;
+      return (struct tf_driver_screen){0};
    }
    /* Vulkan itself promises less. */
-   extras.has_accurate_exp2 = screen && screen->caps.vendor_id == NVIDIA_VENDOR_ID;
-   return (struct tf_driver_screen){screen, &extras};
+   extras.has_accurate_exp2 = screen->caps.vendor_id == TF_NVIDIA_VENDOR_ID;
+   return with_extras(screen, extras);
+}
+
+/* They get no sub-groups: Gallium does not promise that those are runs of linear local ids, and on
+ * recent chips of both AMD and Intel they are not. */
+static struct tf_driver_screen
+open_hardware(int node, const char *driver, struct tf_mesa_reply *reply)
+{
+   struct pipe_screen *screen = tf_mesa_open_hardware(node, driver, reply);
+   if (!screen)
+      return (struct tf_driver_screen){0};
+   struct tf_screen_extras extras = {
+      .takes_globals_in_grid = screen->resource_get_address != NULL,
+      .lacks_device_clock = true,
+      .has_64_bit_atomics = screen->shader_caps[MESA_SHADER_COMPUTE].int64_atomics,
+   };
+   return with_extras(screen, extras);
+}
+
+static struct tf_driver_screen
+open_node(const struct tf_mesa_request *request, struct tf_mesa_reply *reply)
+{
+   int node = open(request->node, O_RDWR | O_CLOEXEC);
+   if (node < 0) {
+      snprintf(reply->trouble, sizeof(reply->trouble), "%s", strerror(errno));
+      return (struct tf_driver_screen){0};
+   }
+   struct tf_driver_screen found = open_hardware(node, request->driver, reply);
+   if (!found.screen && !request->driver) {
+      reply->driver = "zink";
+      found = open_zink(node, false);
+      size_t used = strlen(reply->trouble);
+      snprintf(reply->trouble + used, sizeof(reply->trouble) - used, "; %s",
+               found.screen ? "Zink takes it" : "Zink finds no Vulkan driver that it can use");
+   }
+   close(node);
+   return found;
 }
 
 PUBLIC tf_mesa_open_function tf_mesa_open;
 
 struct tf_driver_screen
-tf_mesa_open(const char *driver, bool software, void (*run)(const struct tf_job *))
+tf_mesa_open(const struct tf_mesa_request *request, struct tf_mesa_reply *reply)
 {
-   return strcmp(driver, "zink") == 0 ? open_zink(software) : open_llvmpipe(run);
+   *reply = (struct tf_mesa_reply){request->driver};
+   if (request->node)
+      return open_node(request, reply);
+   return strcmp(request->driver, "zink") == 0 ? open_zink(-1, request->software)
+                                               : open_llvmpipe(request->run);
 }

@@ -1,0 +1,35 @@
+# Mesa's hardware drivers, on its drm-shim. That stands in for the kernel's driver and the card, so
+# devices open and kernels compile, but nothing runs.
+if(TREFOIL_SANITIZE) # Its run-time library must be the first that is loaded.
+  return()
+endif()
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+
+add_library(odd_node MODULE odd_node.c)
+target_compile_definitions(odd_node PRIVATE _GNU_SOURCE)
+set_target_properties(odd_node PROPERTIES LIBRARY_OUTPUT_DIRECTORY . C_VISIBILITY_PRESET default)
+
+# The programs are also tried on the first chip.
+function(add_shim_tests driver shim variable)
+  list(FILTER mesa_drm_shims INCLUDE REGEX ${shim})
+  if(NOT driver IN_LIST mesa_hardware_drivers)
+    return()
+  endif()
+  foreach(chip IN LISTS ARGN)
+    trefoil_add_device_test(hardware/${driver}/${chip} ${driver} env ${variable}=${chip}
+      ${here}/check-compiles ${mesa_drm_shims} $<TARGET_FILE:trefoil-bench> --seconds 0 ^small/)
+  endforeach()
+  set(on_chip env ${variable}=${ARGV3})
+  foreach(name IN ITEMS arguments arithmetic atomics control_flow generic half images
+      integer_extensions layouts many_images math memory non_uniform printf subgroups)
+    trefoil_add_device_test(hardware/${driver}/${name} ${driver} ${on_chip}
+      ${here}/check-compiles ${mesa_drm_shims} $<TARGET_FILE:test_kernels_${name}>)
+  endforeach()
+  trefoil_add_device_test(hardware/${driver}/clinfo ${driver} ${on_chip}
+    LD_PRELOAD=${mesa_drm_shims} ${here}/../tools/check-clinfo)
+  trefoil_add_device_test(hardware/${driver}/listing "" ${on_chip} ${here}/check-listing ${driver}
+    ${mesa_drm_shims} $<TARGET_FILE:odd_node> ${PROJECT_BINARY_DIR}/tests/nvidia/lib)
+endfunction()
+
+add_shim_tests(radeonsi amdgpu AMDGPU_GPU_ID navi31 polaris10 gfx1201)
+add_shim_tests(iris intel INTEL_STUB_GPU_PLATFORM tgl skl dg2 lnl)
