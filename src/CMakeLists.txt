@@ -1,4 +1,9 @@
-add_link_options(LINKER:--exclude-libs,ALL)
+# A sanitizer's runtime is an archive too, and its malloc must serve the whole process.
+if(NOT TREFOIL_SANITIZE)
+  add_link_options(LINKER:--exclude-libs,ALL)
+else()
+  add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>:LINKER:--exclude-libs=ALL>)
+endif()
 add_subdirectory(util)
 add_subdirectory(compile_server)
 add_subdirectory(compiler)

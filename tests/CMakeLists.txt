@@ -75,6 +75,16 @@ trefoil_add_cpu_variants(random test_random --seed 1000 --count 30 --loose-barri
 
 add_subdirectory(hardware)
 add_subdirectory(install)
+file(GLOB sources CONFIGURE_DEPENDS sequences/*.c)
+add_executable(test_sequences ${sources})
+target_link_libraries(test_sequences test_fixture)
+add_executable(test_soak soak/main.c soak/memory.c soak/work.c)
+target_link_libraries(test_soak opencl_application)
+foreach(device IN LISTS TREFOIL_TEST_DEVICES)
+  trefoil_add_device_test(sequences/${device} ${device} test_sequences)
+  trefoil_add_device_test(soak/${device} ${device} test_soak)
+endforeach()
+
 add_subdirectory(nvidia)
 add_subdirectory(tools)
 

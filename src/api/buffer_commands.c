@@ -150,12 +150,28 @@ copy(const struct tf_enqueue *request, const struct side *source, const struct s
    struct tf_position from, to;
    TF_TRY(locate(request, source, false, extent, &from));
    TF_TRY(locate(request, target, false, extent, &to));
-   if (from.mem == to.mem && from.place.row_pitch != to.place.row_pitch &&
-       from.place.slice_pitch != to.place.slice_pitch)
+   if (from.mem == to.mem && (from.place.row_pitch != to.place.row_pitch ||
+                              from.place.slice_pitch != to.place.slice_pitch))
       return tf_error(CL_INVALID_VALUE, "one buffer with two sets of pitches");
    if (from.mem->storage == to.mem->storage && overlaps(&from.place, &to.place, extent))
       return tf_error(CL_MEM_COPY_OVERLAP, "the source and the target overlap");
    return tf_enqueue_copy(request, &to, &from, extent);
+}
+
+/* Unlike a box, a run may be empty. */
+static cl_int
+copy_run(const struct tf_enqueue *request, cl_mem source, cl_mem target, size_t source_offset,
+         size_t target_offset, size_t size)
+{
+   if (size)
+      return copy(request, &(struct side){source, NULL, AT(source_offset)},
+                  &(struct side){target, NULL, AT(target_offset)}, ROW(size));
+   struct tf_mem *from, *to;
+   TF_TRY(tf_enqueue_check_mem(request, source, TF_BUFFER, &from));
+   TF_TRY(tf_enqueue_check_mem(request, target, TF_BUFFER, &to));
+   if (source_offset > from->size || target_offset > to->size)
+      return tf_error(CL_INVALID_VALUE, "an offset leaves its buffer");
+   return tf_enqueue_nothing(request);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL
@@ -164,8 +180,7 @@ clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target, size_t
                     const cl_event *wait_list, cl_event *event)
 {
    TF_BEGIN_ENQUEUE(CL_COMMAND_COPY_BUFFER);
-   return copy(&request, &(struct side){source, NULL, AT(source_offset)},
-               &(struct side){target, NULL, AT(target_offset)}, ROW(size));
+   return copy_run(&request, source, target, source_offset, target_offset, size);
 }
 
 CL_API_ENTRY cl_int CL_API_CALL
@@ -186,8 +201,8 @@ clCommandCopyBufferKHR(TF_RECORD_HEAD, cl_mem source, cl_mem target, size_t sour
                        size_t target_offset, size_t size, TF_RECORD_TAIL)
 {
    TF_BEGIN_RECORD(CL_COMMAND_COPY_BUFFER);
-   struct side from = {source, NULL, AT(source_offset)}, to = {target, NULL, AT(target_offset)};
-   return tf_record_end(&record, copy(&record.request, &from, &to, ROW(size)));
+   return tf_record_end(
+      &record, copy_run(&record.request, source, target, source_offset, target_offset, size));
 }
 
 CL_API_ENTRY cl_int CL_API_CALL

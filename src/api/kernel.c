@@ -72,9 +72,10 @@ set_mem(struct tf_kernel *kernel, cl_uint index, const struct tf_argument *decla
 {
    bool wants_image = declared->kind == TF_ARGUMENT_IMAGE;
    struct tf_mem *mem = tf_mem_from_handle(handle);
-   if (mem ? mem->context != kernel->function->context : handle || wants_image)
-      return tf_error(CL_INVALID_MEM_OBJECT, "argument %u is no memory object of the context",
-                      index);
+   if (!mem && (handle || wants_image))
+      return tf_error(CL_INVALID_MEM_OBJECT, "argument %u is no memory object", index);
+   if (mem && mem->context != kernel->function->context)
+      return tf_error(CL_INVALID_CONTEXT, "argument %u belongs to another context", index);
    if (mem && mem->type != (wants_image ? declared->image_type : CL_MEM_OBJECT_BUFFER))
       return tf_error(CL_INVALID_MEM_OBJECT, "argument %u takes another type of memory object",
                       index);
@@ -96,10 +97,8 @@ clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *value)
       return tf_error(CL_INVALID_ARG_INDEX, "%s has no argument %u", signature->name, index);
    const struct tf_argument *declared = &signature->arguments[index];
    enum tf_argument_kind kind = declared->kind;
-   /* For these, no value counts as a null handle. */
-   bool may_lack_value =
-      kind == TF_ARGUMENT_GLOBAL || kind == TF_ARGUMENT_CONSTANT || kind == TF_ARGUMENT_SAMPLER;
-   if (!may_lack_value && (kind == TF_ARGUMENT_LOCAL) != !value)
+   /* For the other kinds, no value counts as a null handle. */
+   if (value ? kind == TF_ARGUMENT_LOCAL : kind == TF_ARGUMENT_VALUE)
       return tf_error(CL_INVALID_ARG_VALUE, "argument %u of %s takes %s value", index,
                       signature->name, value ? "no" : "a");
    if (kind != TF_ARGUMENT_LOCAL &&
@@ -121,6 +120,8 @@ clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *value)
    if (kind != TF_ARGUMENT_SAMPLER)
       return set_mem(kernel, index, declared, object);
    TF_UNWRAP(sampler, sampler, object, CL_INVALID_SAMPLER);
+   if (sampler->context != kernel->function->context)
+      return tf_error(CL_INVALID_CONTEXT, "argument %u belongs to another context", index);
    tf_kernel_set(kernel, index)->sampler = sampler->mode;
    return CL_SUCCESS;
 }

@@ -38,6 +38,8 @@ set_address(cl_kernel handle, cl_uint index, enum tf_pointer_family family, uint
       return tf_error(CL_INVALID_ARG_VALUE, "argument %u is no global or constant pointer", index);
    struct tf_kernel_argument *argument = tf_kernel_set(kernel, index);
    argument->is_address = true;
+   argument->is_svm = family == TF_SVM_POINTERS;
+   kernel->has_had_svm |= argument->is_svm;
    argument->address = address;
    return CL_SUCCESS;
 }

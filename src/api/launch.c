@@ -1,13 +1,37 @@
 #include "api/launch.h"
 
 #include "api/image.h"
+#include "core/allocation.h"
 #include "core/group_size.h"
+
+static bool
+is_allocated(struct tf_context *context, uint64_t address)
+{
+   const struct tf_allocation *found = tf_allocation_find(context, address, TF_ANY_DEVICE);
+   if (found)
+      tf_mem_release(found->mem);
+   return found;
+}
+
+/* Any other pointer would make a GPU fault, and so end its context. */
+static cl_int
+check_svm_pointer(const struct tf_queue *queue, uint64_t address)
+{
+   if (!address || queue->device->svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)
+      return CL_SUCCESS;
+   if (!queue->device->svm)
+      return tf_error(CL_INVALID_OPERATION, "the device shares no virtual memory");
+   /* It may point to the end of an array. */
+   return is_allocated(queue->context, address) || is_allocated(queue->context, address - 1)
+             ? CL_SUCCESS
+             : tf_error(CL_INVALID_OPERATION, "the device takes no pointer but clSVMAlloc's");
+}
 
 cl_int
 tf_check_arguments(const struct tf_queue *queue, const struct tf_kernel *kernel)
 {
    const struct tf_signature *signature = kernel->function->signature;
-   if (!kernel->unset_count && queue->context->device_count == 1)
+   if (!kernel->unset_count && queue->context->device_count == 1 && !kernel->has_had_svm)
       return CL_SUCCESS;
    for (unsigned i = 0; i < signature->argument_count; i++) {
       if (!kernel->arguments[i].is_set)
@@ -15,6 +39,8 @@ tf_check_arguments(const struct tf_queue *queue, const struct tf_kernel *kernel)
                          signature->name);
       if (signature->arguments[i].kind == TF_ARGUMENT_IMAGE)
          TF_TRY(tf_check_image_fits(queue->device, kernel->arguments[i].mem));
+      if (kernel->arguments[i].is_address && kernel->arguments[i].is_svm)
+         TF_TRY(check_svm_pointer(queue, kernel->arguments[i].address));
    }
    return CL_SUCCESS;
 }

@@ -64,6 +64,7 @@ tf_kernel_clone(const struct tf_kernel *original, struct tf_kernel **created)
 {
    TF_TRY(tf_kernel_create(original->program, original->function->signature->name, created));
    (*created)->unset_count = original->unset_count;
+   (*created)->has_had_svm = original->has_had_svm;
    memcpy((*created)->arguments, original->arguments, original->size - sizeof(*original));
    if (!original->reach)
       return CL_SUCCESS;

@@ -7,7 +7,7 @@
 
 struct tf_kernel_argument {
    bool is_set;
-   bool is_address;
+   bool is_address, is_svm; /* The second means nothing without the first. */
    union {
       uint32_t value_offset; /* In `values`. */
       /* Not a reference: the specification has the application keep it alive until the enqueue. */
@@ -23,6 +23,7 @@ struct tf_kernel {
    struct tf_program *program; /* Attached. */
    struct tf_function *function;
    unsigned unset_count;
+   bool has_had_svm;       /* As an argument. */
    struct tf_reach *reach; /* NULL until the application says anything of it. */
    uint8_t *values;
    size_t size; /* Of the allocation. */

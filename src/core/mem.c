@@ -101,16 +101,19 @@ init_storage(struct tf_mem *mem, const struct tf_place *contents)
    return err;
 }
 
-/* A buffer that uses the memory of an allocation is a view of it. */
+/* A buffer that uses the memory of an allocation is a view of it. One that copies it must fit too.
+ */
 static cl_int
 find_backing(struct tf_mem *buffer, const void *host_pointer)
 {
    struct tf_position position = tf_pointer_position(buffer->context, host_pointer);
    if (!position.mem)
       return CL_SUCCESS;
-   if (buffer->size > position.mem->size - position.place.offset) {
+   bool fits = buffer->size <= position.mem->size - position.place.offset;
+   if (!fits || buffer->flags & CL_MEM_COPY_HOST_PTR) {
       tf_mem_release(position.mem);
-      return tf_error(CL_INVALID_BUFFER_SIZE, "the buffer leaves the allocation that it uses");
+      return fits ? CL_SUCCESS
+                  : tf_error(CL_INVALID_BUFFER_SIZE, "the buffer leaves the allocation");
    }
    buffer->backing = position.mem;
    buffer->offset = position.place.offset;
@@ -120,7 +123,7 @@ find_backing(struct tf_mem *buffer, const void *host_pointer)
 static cl_int
 find_storage(struct tf_mem *mem, const struct tf_place *contents)
 {
-   if (mem->flags & CL_MEM_USE_HOST_PTR && !mem->parent && !mem->format)
+   if (mem->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) && !mem->parent && !mem->format)
       TF_TRY(find_backing(mem, contents->memory.host));
    if (!mem->parent && !mem->backing)
       return init_storage(mem, contents);

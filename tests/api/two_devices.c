@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "fixture.h"
+#include "second_device.h"
 
 static const char source[] =
    "kernel void mix_in(global uint *p, uint x) { p[get_global_id(0)] = p[get_global_id(0)] * 3 + x; }\n"
@@ -17,18 +18,6 @@ static const char source[] =
 static cl_context context;
 static cl_command_queue queues[2];
 static cl_kernel mix_in, follow, next;
-
-__attribute__((constructor)) static void
-ask_for_a_second_device(void)
-{
-   const char *named = getenv("TREFOIL_DEVICES"), *first = named ? named : "llvmpipe";
-   char both[64];
-   snprintf(both, sizeof(both), "%s,%s", first,
-            strcmp(first, "llvmpipe") == 0 ? "zink"
-            : strcmp(first, "nvidia") == 0 ? "cpu"
-                                           : "llvmpipe");
-   setenv("TREFOIL_DEVICES", both, true);
-}
 
 static void
 open_devices(void)

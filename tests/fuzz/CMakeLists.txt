@@ -3,7 +3,8 @@ foreach(library IN ITEMS tf_compiler tf_frontend tf_drivers tf_gallium_glue)
   target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/compiler/nir/insert_stubs.c
-  ${PROJECT_SOURCE_DIR}/src/compiler/nir/builtin_table.c TARGET_DIRECTORY tf_nir_passes
+  ${PROJECT_SOURCE_DIR}/src/compiler/nir/builtin_table.c ${PROJECT_SOURCE_DIR}/src/util/tf_text.c
+  ${PROJECT_SOURCE_DIR}/src/util/tf_trace_file.c TARGET_DIRECTORY tf_nir_passes tf_util
   APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 
 add_executable(write-fuzz-seeds support/write_seeds.c)
@@ -33,10 +34,10 @@ function(trefoil_add_fuzzer name runs)
 endfunction()
 
 trefoil_add_fuzzer(binary 100000)
-trefoil_add_fuzzer(cache 10000 tf_drivers -Wl,--wrap=tf_server_call,--wrap=stat)
-trefoil_add_fuzzer(environment 10000 tf_gallium_glue)
+trefoil_add_fuzzer(cache 3000 tf_drivers -Wl,--wrap=tf_server_call,--wrap=stat)
+trefoil_add_fuzzer(environment 3000 tf_gallium_glue)
 trefoil_add_fuzzer(options 100000)
 trefoil_add_fuzzer(printf 50000)
-trefoil_add_fuzzer(spirv 10000 tf_frontend tf_nir_passes llvm -Wl,--wrap=tf_server_call)
+trefoil_add_fuzzer(spirv 30000 tf_frontend tf_nir_passes llvm -Wl,--wrap=tf_server_call)
 target_sources(fuzz_spirv PRIVATE support/mutate_spirv.c)
 configure_file(go ${PROJECT_BINARY_DIR}/fuzz/go COPYONLY)

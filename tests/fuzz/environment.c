@@ -1,9 +1,14 @@
 /* The values of our variables. Each in turn is set to the input, and whatever reads it is run. */
+#include <glob.h>
+#include <unistd.h>
+
 #include "compiler/cache.h"
 #include "drivers/nvidia/public.h"
 #include "fuzz.h"
 #include "gallium_glue/screen.h"
 #include "util/tf_debug.h"
+#include "util/tf_text.h"
+#include "util/tf_trace_file.h"
 
 /* Stands in for the driver, which would open the machine's own GPUs. */
 struct tf_driver_screen
@@ -32,6 +37,27 @@ use_cache(void)
    free(loaded);
 }
 
+/* The name stays within the scratch folder. The driver keeps the file open, so it is closed here.
+ */
+static void
+open_trace(char *name)
+{
+   for (char *slash = name; (slash = strchr(slash, '/'));)
+      *slash = '_';
+   char *path, *pattern;
+   TF_REQUIRE(asprintf(&path, "%s/trace%s", tf_fuzz_scratch_folder(), name) > 0 &&
+              asprintf(&pattern, "%s/trace*", tf_fuzz_scratch_folder()) > 0);
+   int first_free = dup(STDIN_FILENO);
+   if (tf_trace_file_open(path)) {
+      glob_t found;
+      TF_REQUIRE(glob(pattern, 0, NULL, &found) == 0 && unlink(found.gl_pathv[0]) == 0);
+      globfree(&found);
+   }
+   close_range(first_free, first_free + 2, 0);
+   free(pattern);
+   free(path);
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -54,6 +80,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
       unsetenv(variables[i].name);
       free(setting);
    }
+   open_trace(value);
+   tf_text_make_printable(value);
+   TF_REQUIRE(!strpbrk(value, "\n\033"));
    free(value);
    return 0;
 }

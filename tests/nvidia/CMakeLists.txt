@@ -1,6 +1,6 @@
 # The test programs on the nvidia driver, which are skipped on a machine without such a GPU.
 get_directory_property(programs DIRECTORY .. BUILDSYSTEM_TARGETS)
-list(FILTER programs INCLUDE REGEX "^test_(api|kernels|programs|random)")
+list(FILTER programs INCLUDE REGEX "^test_(api|kernels|programs|random|sequences|soak)")
 foreach(program IN LISTS programs)
   trefoil_add_device_test(nvidia/gpu/${program} nvidia
     sh -c "test -e /dev/nvidiactl || exit 77 && exec \"$0\"" $<TARGET_FILE:${program}>)
@@ -30,6 +30,8 @@ add_fake_cuda_test(exhaustion $<TARGET_FILE:test_api_exhaustion>)
 trefoil_add_device_test(nvidia/no-gpu "" sh -c "test -z \"$(\"$@\" 2>&1 | grep -v '^ok ')\"" sh
   env LD_LIBRARY_PATH=${folder} FAKE_CUDA_GPUS=0 $<TARGET_FILE:test_api_cuda>
   every_gpu_is_a_device)
+add_fake_cuda_test(prohibited FAKE_CUDA_PROHIBITED=1 $<TARGET_FILE:test_api_rules>)
+set_tests_properties(nvidia/prohibited PROPERTIES PASS_REGULAR_EXPRESSION "clGetDeviceIDs.* is -1,")
 add_fake_cuda_test(cache ${CMAKE_CURRENT_SOURCE_DIR}/check-cache $<TARGET_FILE:trefoil-bench>
   --seconds 0 ^small/.*gemm)
 if(NOT TREFOIL_PTXAS)
@@ -54,4 +56,6 @@ add_fake_cuda_test(svm $<TARGET_FILE:test_api_svm> bytes_are_copied_filled_and_m
   bytes_of_a_large_map_go_both_ways bytes_of_many_allocations_stay_apart bytes_are_shared_with_a_buffer)
 add_fake_cuda_test(usm $<TARGET_FILE:test_api_usm> bytes_are_found_by_any_pointer_into_them
   bytes_move_between_all_types)
+add_fake_cuda_test(rules $<TARGET_FILE:test_api_rules>)
+add_fake_cuda_test(sequences $<TARGET_FILE:test_sequences> transfers_match_the_model)
 add_fake_cuda_test(features $<TARGET_FILE:test_api_features>)

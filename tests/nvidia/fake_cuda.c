@@ -240,7 +240,8 @@ cuDeviceGetAttribute(int *value, enum cu_attribute name)
       [CU_HAS_POOLS] = 1,
       [CU_HAS_64_BIT_STREAM_VALUES] = 1,
    };
-   *value = values[name];
+   bool is_barred = name == CU_COMPUTE_MODE && getenv("FAKE_CUDA_PROHIBITED");
+   *value = is_barred ? CU_COMPUTE_PROHIBITED : values[name];
    return CU_SUCCESS;
 }
 

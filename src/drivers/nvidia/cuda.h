@@ -36,6 +36,7 @@ enum cu_attribute {
    CU_MULTIPROCESSORS = 16,
    CU_HAS_WATCHDOG = 17,
    CU_IS_INTEGRATED = 18,
+   CU_COMPUTE_MODE = 20,
    CU_PCI_BUS = 33,
    CU_PCI_DEVICE = 34,
    CU_COPY_ENGINES = 40,
@@ -48,6 +49,7 @@ enum cu_attribute {
 };
 
 enum {
+   CU_COMPUTE_PROHIBITED = 2,
    CU_STREAM_NON_BLOCKING = 1,
    CU_HOST_MEMORY_PORTABLE = 1,
    CU_HOST_MEMORY_MAPPED = 2,

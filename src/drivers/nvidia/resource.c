@@ -115,8 +115,13 @@ free_buffer(struct tf_nv_screen *screen, struct tf_nv_resource *buffer)
 }
 
 static void
-free_texture(struct tf_nv_resource *texture)
+free_texture(struct tf_nv_screen *screen, struct tf_nv_resource *texture)
 {
+   /* CUDA does not promise that destroying an array waits for the copies into it. */
+   simple_mtx_lock(&screen->lock);
+   tf_nv_stream_prepare(screen->own_stream);
+   simple_mtx_unlock(&screen->lock);
+   tf_cuda.StreamSynchronize(screen->own_stream->handle);
    for (unsigned i = 0; i < TF_NV_SAMPLER_COUNT; i++) {
       if (texture->textures[i])
          tf_cuda.TexObjectDestroy(texture->textures[i]);
@@ -135,7 +140,7 @@ destroy_resource(struct pipe_screen *screen, struct pipe_resource *resource)
       else if (resource->target == PIPE_BUFFER)
          free_buffer(tf_nv_screen(screen), tf_nv_resource(resource));
       else
-         free_texture(tf_nv_resource(resource));
+         free_texture(tf_nv_screen(screen), tf_nv_resource(resource));
       tf_nv_leave(CU_SUCCESS);
    }
    free(resource);

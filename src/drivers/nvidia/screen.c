@@ -27,7 +27,8 @@ static bool
 is_usable(int device)
 {
    return capability_of(device) >= MIN_CAPABILITY && attribute(device, CU_HAS_POOLS) &&
-          attribute(device, CU_HAS_64_BIT_STREAM_VALUES);
+          attribute(device, CU_HAS_64_BIT_STREAM_VALUES) &&
+          attribute(device, CU_COMPUTE_MODE) != CU_COMPUTE_PROHIBITED;
 }
 
 static const char *
