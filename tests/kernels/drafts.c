@@ -87,3 +87,22 @@ TF_TEST(many_short_launches)
 {
    check_steps((cl_int[]){1, 2, 3, 0, 1, 2, 3, 4}, 3000);
 }
+
+/* The launches are few enough for drafts, and long enough to have their argument built in. */
+TF_TEST(code_with_arguments_built_in_is_no_draft)
+{
+   tf_need_cpu_driver();
+   cl_kernel kernel = tf_build_kernel("kernel void k(global uint *x, int n) {\n"
+                                      "   for (int i = 0; i < n; i++) x[i % 2] += x[2] + 1;\n"
+                                      "}",
+                                      NULL);
+   const cl_int steps = 1000000, launches = 400;
+   cl_mem x = tf_buffer(3 * sizeof(cl_uint), NULL);
+   TF_SET_ARG(kernel, 0, x);
+   TF_SET_ARG(kernel, 1, steps);
+   for (cl_int i = 0; i < launches; i++)
+      tf_launch(kernel, 1, 1);
+   TF_CHECK_EQ(*(cl_uint *)tf_read(x), steps / 2 * launches);
+   TF_OK(clReleaseKernel(kernel));
+   TF_OK(clReleaseMemObject(x));
+}

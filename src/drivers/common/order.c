@@ -90,7 +90,8 @@ tf_order_create(const struct tf_driver_kernel *kernel, const struct tf_variant_k
       return NULL;
    order->variant = tf_kernel_variant_create(kernel, key, query);
    snprintf(order->name, sizeof(order->name), "%s", kernel->source.signature->name);
-   order->takes_draft = query->takes_draft && !tf_debug(DUMP_FLAGS | TF_DEBUG_EAGER |
+   /* Only a shape is ever replaced, and arguments are built in for the sake of speed. */
+   order->takes_draft = !key->constant_count && query->takes_draft && !tf_debug(DUMP_FLAGS | TF_DEBUG_EAGER |
                                                         TF_DEBUG_CALLS | TF_DEBUG_NO_DRAFTS);
 
    const struct tf_kernel_ir *ir = kernel->source.ir;
