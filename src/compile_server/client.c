@@ -1,5 +1,5 @@
-/* A pool of servers, one for each call in progress, up to the number of cores. A server ends when
- * its socket closes, so nothing needs doing when the application exits. */
+/* A pool of servers, one for each call in progress, up to one more than there are cores. A server
+ * ends when its socket closes, so nothing needs doing when the application exits. */
 #include "compile_server/client.h"
 
 #include <errno.h>
@@ -14,14 +14,19 @@
 #include "compile_server/spawn.h"
 #include "compile_server/wire.h"
 #include "util/os_file.h"
+#include "util/os_time.h"
 #include "util/tf_debug.h"
 #include "util/tf_trace.h"
+#include "util/timespec.h"
 
-#define MAX_SERVERS 16
+#define MAX_SERVERS 17
+/* About how long a server takes to load LLVM and Clang. */
+#define LOADING_NS 25000000
 
 struct server {
    int socket; /* Zero if it is not running. Changes only under the lock, for the sake of fork. */
    bool busy;
+   int64_t loaded_at; /* A guess, until it has answered. */
 };
 
 static struct server servers[MAX_SERVERS];
@@ -50,6 +55,7 @@ start(struct server *server)
    close(ends[0]);
    close(ends[1]);
    server->socket = MAX2(socket, 0);
+   server->loaded_at = os_time_get_nano() + LOADING_NS;
    if (error)
       stop(server);
    return error;
@@ -83,7 +89,7 @@ init_pool(void)
 {
    cpu_set_t cores;
    bool known = sched_getaffinity(getpid(), sizeof(cores), &cores) == 0;
-   server_limit = known ? MIN2(CPU_COUNT(&cores), MAX_SERVERS) : MAX_SERVERS;
+   server_limit = known ? MIN2(CPU_COUNT(&cores) + 1, MAX_SERVERS) : MAX_SERVERS;
    pthread_atfork(lock_pool, unlock_pool, leave_servers_to_parent);
 }
 
@@ -95,16 +101,50 @@ enter_pool(void)
    lock_pool();
 }
 
-/* Prefers one that is running. */
+static int64_t
+ready_time(const struct server *server)
+{
+   return server->socket ? server->loaded_at : INT64_MAX;
+}
+
 static struct server *
 find_idle(void)
 {
    struct server *found = NULL;
    for (struct server *server = servers; server < servers + server_limit; server++) {
-      if (!server->busy && (!found || (server->socket && !found->socket)))
+      if (!server->busy && (!found || ready_time(server) < ready_time(found)))
          found = server;
    }
    return found;
+}
+
+/* Most requests take less time than loading does. So while a further server loads, its caller takes
+ * any other that comes free. */
+static struct server *
+claim_server(void)
+{
+   struct server *own;
+   while (!(own = find_idle()))
+      pthread_cond_wait(&released, &lock);
+   own->busy = true;
+   bool has_company = false;
+   for (const struct server *server = servers; server < servers + server_limit; server++)
+      has_company |= server != own && server->busy;
+   /* If it cannot be started, the request will try again and report why. */
+   if (!has_company || (!own->socket && start(own)))
+      return own;
+
+   struct timespec loaded;
+   timespec_from_nsec(&loaded, own->loaded_at);
+   while (own->loaded_at && !pthread_cond_clockwait(&released, &lock, CLOCK_MONOTONIC, &loaded)) {
+      struct server *other = find_idle();
+      if (other && !ready_time(other)) {
+         SWAP(own->busy, other->busy);
+         pthread_cond_broadcast(&released);
+         return other;
+      }
+   }
+   return own;
 }
 
 static bool
@@ -176,10 +216,7 @@ tf_server_call(enum tf_request type, const struct blob *request, struct tf_reply
    int cancel_state;
    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
    enter_pool();
-   struct server *server;
-   while (!(server = find_idle()))
-      pthread_cond_wait(&released, &lock);
-   server->busy = true;
+   struct server *server = claim_server();
 
    /* A server reports its own crashes. One that was running and says nothing has been killed, quite
     * likely before this request, which therefore gets a new one. */
@@ -191,7 +228,8 @@ tf_server_call(enum tf_request type, const struct blob *request, struct tf_reply
       outcome = exchange(server, type, request, reply, &succeeded);
 
    server->busy = false;
-   pthread_cond_signal(&released);
+   server->loaded_at = 0;
+   pthread_cond_broadcast(&released);
    unlock_pool();
    pthread_setcancelstate(cancel_state, NULL);
 
@@ -209,16 +247,6 @@ tf_reply_finish(struct tf_reply *reply)
    free(reply->data);
    free(reply->log);
    *reply = (struct tf_reply){0};
-}
-
-void
-tf_server_prestart(void)
-{
-   enter_pool();
-   /* If this fails, the request will try again and report why. */
-   if (!servers[0].socket && !servers[0].busy)
-      start(&servers[0]);
-   unlock_pool();
 }
 
 void

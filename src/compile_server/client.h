@@ -17,9 +17,5 @@ bool tf_server_call(enum tf_request type, const struct blob *request, struct tf_
 
 void tf_reply_finish(struct tf_reply *reply);
 
-/* Starts a server, unless one is running, and does not wait for it to load. For callers that know
- * that a request will follow. */
-void tf_server_prestart(void);
-
 /* Ends the servers that are not at work. The next request starts a new one. */
 void tf_server_stop_idle(void);

@@ -10,12 +10,28 @@
 #include "util/tf_debug.h"
 #include "util/tf_trace.h"
 
+/* From here on the server keeps an executable, and cuts each kernel out of it. */
+#define MANY_KERNELS 16
+
 /* The large part of a request, which is copied only when the cache misses. */
 struct payload {
    const uint8_t *hash;
    const void *data;
    size_t size;
+   bool may_be_known; /* To the server, which then needs no copy. */
 };
+
+static bool
+ask_server(enum tf_request type, struct blob *request, const void *payload, size_t size,
+           struct tf_reply *reply)
+{
+   size_t head_size = request->size;
+   tf_reply_finish(reply);
+   bool done = blob_write_uint64(request, size) && blob_write_bytes(request, payload, size) &&
+               tf_server_call(type, request, reply);
+   request->size = head_size;
+   return done;
+}
 
 /* Consumes the request. On success the caller finishes the reply. */
 static bool
@@ -34,9 +50,10 @@ call(enum tf_request type, struct blob *request, struct payload payload, struct 
    /* It is the server that dumps NIR. */
    bool done =
       !request->out_of_memory && !tf_debug(TF_DEBUG_NIR) && tf_cache_load_reply(key, reply);
-   if (!done && blob_write_uint64(request, payload.size) &&
-       blob_write_bytes(request, payload.data, payload.size)) {
-      done = tf_server_call(type, request, reply);
+   if (!done) {
+      done = payload.may_be_known && ask_server(type, request, "", 0, reply);
+      if (!done && !(reply->log && *reply->log))
+         done = ask_server(type, request, payload.data, payload.size, reply);
       if (done)
          tf_cache_store_reply(key, reply);
    }
@@ -59,8 +76,12 @@ tf_kernel_ir_create(const struct tf_target *target, const struct tf_module *modu
    blob_write_bytes(&request, target, sizeof(*target));
    blob_write_uint32(&request, module->codegen_flags);
    tf_signature_write_layout(&request, kernel);
+   bool slices = module->kernel_count >= MANY_KERNELS;
+   blob_write_uint32(&request, slices);
+   blob_write_bytes(&request, module->hash, sizeof(module->hash));
 
-   struct payload spirv = {module->hash, module->spirv, module->word_count * sizeof(uint32_t)};
+   struct payload spirv = {module->hash, module->spirv, module->word_count * sizeof(uint32_t),
+                           slices};
    struct tf_reply reply;
    int64_t start = tf_trace_now();
    bool is_lowered = call(TF_REQUEST_LOWER_KERNEL, &request, spirv, &reply, log);

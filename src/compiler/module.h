@@ -23,6 +23,7 @@ enum tf_codegen_flag {
    TF_CODEGEN_INLINE_PTX = 1 << 8,  /* No option: the program has some. */
    TF_CODEGEN_NON_UNIFORM = 1 << 9, /* The groups at the edges of a range may be smaller. */
    TF_CODEGEN_MAY_FAIL = 1 << 10,   /* No option: the build must try to lower its kernels. */
+   TF_CODEGEN_IS_RARE = 1 << 11,    /* No option: it must try to make their machine code too. */
 };
 
 /* Binaries hold these values. */

@@ -18,6 +18,8 @@ struct outcome {
 
 /* Applications probe for PTX instructions by whether the build fails, so those are assembled too.
  */
+#define NEEDS_MACHINE_CODE (TF_CODEGEN_INLINE_PTX | TF_CODEGEN_IS_RARE)
+
 static bool
 try_kernel(const struct tf_device *device, const struct tf_module *module,
            const struct tf_signature *kernel, char **log)
@@ -25,7 +27,7 @@ try_kernel(const struct tf_device *device, const struct tf_module *module,
    const struct tf_screen *screen = device->screen;
    struct tf_kernel_ir *ir = tf_kernel_ir_create(&device->target, module, kernel, log);
    bool compiles = ir != NULL;
-   if (ir && module->codegen_flags & TF_CODEGEN_INLINE_PTX && screen->extras->check_kernel)
+   if (ir && module->codegen_flags & NEEDS_MACHINE_CODE && screen->extras->check_kernel)
       compiles = screen->extras->check_kernel(
          screen->pipe, &(struct tf_kernel_source){&device->target, ir, kernel}, log);
    ralloc_free(ir);
@@ -37,7 +39,7 @@ try_doubtful_kernels(const struct tf_device *device, struct outcome *outcome)
 {
    const struct tf_module *module = outcome->module;
    if (!module || module->type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE ||
-       !(module->codegen_flags & (TF_CODEGEN_INLINE_PTX | TF_CODEGEN_MAY_FAIL)))
+       !(module->codegen_flags & (NEEDS_MACHINE_CODE | TF_CODEGEN_MAY_FAIL)))
       return;
    for (unsigned i = 0; i < module->kernel_count; i++) {
       char *log = NULL;

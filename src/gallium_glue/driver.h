@@ -100,9 +100,10 @@ struct tf_screen_extras {
    struct tf_recording *(*create_recording)(struct pipe_screen *screen);
    bool (*replay)(struct pipe_context *context, struct tf_recording *recording);
    void (*destroy_recording)(struct tf_recording *recording);
-   /* A driver that takes inline PTX has these two. The first compiles a kernel and discards it. */
+   /* Optional. Compiles a kernel and discards it. */
    bool (*check_kernel)(struct pipe_screen *screen, const struct tf_kernel_source *source,
                         char **log);
+   /* A driver that takes inline PTX has this one, and the last. */
    unsigned (*get_nvidia_attribute)(struct pipe_screen *screen, unsigned index);
    /* Optional. Why the device was lost, or NULL if it was not. */
    const char *(*describe_loss)(struct pipe_screen *screen);

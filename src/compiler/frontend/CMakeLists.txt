@@ -15,6 +15,7 @@ trefoil_embed(prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.cl)
 add_library(tf_frontend STATIC addresses.c conversions.c declaration.c files.c
   initializers.c cycles.c doubts.c layout.c structors.c variables.c link.c link_output.c
   reflect.c repair.c serve.c source.c spirv_check.c spirv_index.c spirv_tools.c tidy.c
+  prelude.c serve_kernel.c slice.c
   toolchain_clang.cpp toolchain_translator.cpp wrap_ptx.c)
 target_include_directories(tf_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(tf_frontend PRIVATE tf_compiler clang spirv_translator spirv_tools)
+target_link_libraries(tf_frontend PRIVATE tf_compiler tf_nir clang spirv_translator spirv_tools)

@@ -1,5 +1,6 @@
 #include "compiler/frontend/files.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,6 +100,7 @@ tf_files_create(void *mem_ctx, const char *source, struct blob *dependencies)
    files->dependencies = dependencies;
    embed(files, TF_FILES_PRELUDE, prelude);
    embed(files, TF_FILES_BUILT_IN_FOLDER "/opencl-c-base.h", clang_header);
+   embed(files, TF_FILES_EMPTY, "");
    embed(files, TF_FILES_SOURCE, prepare_source(files, source));
    embed_one(files, "", NULL); /* The current folder, which a header named "../x.h" lies in. */
    return files;
@@ -109,6 +111,37 @@ tf_files_add_header(struct tf_files *files, const char *name, const char *text)
 {
    embed(files, *name == '/' ? name : ralloc_asprintf(files, TF_FILES_PROGRAM_FOLDER "/%s", name),
          text);
+}
+
+void
+tf_files_add_precompiled(struct tf_files *files, const char *bytes, size_t size)
+{
+   embed_one(files, TF_FILES_PRECOMPILED, bytes);
+   struct tf_clang_file *file =
+      _mesa_hash_table_search(files->embedded, TF_FILES_PRECOMPILED)->data;
+   *file = (struct tf_clang_file){bytes, size, NO_DEVICE, file->inode};
+}
+
+static bool
+is_in_word(char c)
+{
+   return isalnum((unsigned char)c) || c == '_';
+}
+
+static bool
+has_word(const char *text, const char *word)
+{
+   for (const char *at = text; *word && (at = strstr(at, word)); at++) {
+      if ((at == text || !is_in_word(at[-1])) && !is_in_word(at[strlen(word)]))
+         return true;
+   }
+   return false;
+}
+
+bool
+tf_files_declarations_mention(const char *name)
+{
+   return has_word(prelude, name) || has_word(clang_header, name);
 }
 
 static struct tf_clang_file *

@@ -10,6 +10,8 @@
 #define TF_FILES_SOURCE TF_FILES_PROGRAM_FOLDER "/<source>"
 #define TF_FILES_BUILT_IN_FOLDER "/<built-in>"
 #define TF_FILES_PRELUDE TF_FILES_BUILT_IN_FOLDER "/prelude.cl"
+#define TF_FILES_PRECOMPILED TF_FILES_BUILT_IN_FOLDER "/prelude.pch"
+#define TF_FILES_EMPTY TF_FILES_BUILT_IN_FOLDER "/empty.cl"
 
 struct tf_files;
 
@@ -18,6 +20,12 @@ struct tf_files *tf_files_create(void *mem_ctx, const char *source, struct blob 
 
 /* The first of a name wins. The text must outlive the files. */
 void tf_files_add_header(struct tf_files *files, const char *name, const char *text);
+
+/* The bytes are followed by a zero, and must outlive the files. */
+void tf_files_add_precompiled(struct tf_files *files, const char *bytes, size_t size);
+
+/* Whether the text of the built-in declarations has this word. */
+bool tf_files_declarations_mention(const char *name);
 
 /* For tf_clang_run; the data is a tf_files. */
 const struct tf_clang_file *tf_files_find(void *data, const char *path);

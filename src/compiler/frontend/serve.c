@@ -12,6 +12,7 @@
 #include "compiler/frontend/spirv_check.h"
 #include "compiler/frontend/spirv_tools.h"
 #include "compiler/frontend/variables.h"
+#include "compiler/nir/find_rarities.h"
 #include "compiler/options.h"
 #include "util/ralloc.h"
 #include "util/tf_debug.h"
@@ -58,8 +59,12 @@ complete(void *mem_ctx, const struct tf_job *job, const struct tf_spirv_index *i
       return true;
    if (!tf_spirv_check_executable(index, log))
       return false;
-   module->codegen_flags |= tf_spirv_may_fail_to_lower(index) ? TF_CODEGEN_MAY_FAIL : 0;
-   return tf_spirv_place_variables(mem_ctx, index, module, log);
+   module->codegen_flags |= tf_spirv_find_doubts(index);
+   if (!tf_spirv_place_variables(mem_ctx, index, module, log))
+      return false;
+   if (index->entry_point_count && tf_spirv_has_rarities(module->spirv, module->word_count))
+      module->codegen_flags |= TF_CODEGEN_IS_RARE;
+   return true;
 }
 
 static bool

@@ -6,6 +6,7 @@
 
 #include "compiler/frontend/cycles.h"
 #include "compiler/frontend/declaration.h"
+#include "compiler/frontend/prelude.h"
 #include "compiler/frontend/repair.h"
 #include "compiler/frontend/tidy.h"
 #include "compiler/frontend/wrap_ptx.h"
@@ -25,8 +26,7 @@ static const char *const fixed_arguments[] = {
    "-cl-kernel-arg-info",
    /* Built-in functions are declared as they are named; the header has only types and macros. */
    "-fdeclare-opencl-builtins",
-   "-include",
-   (TF_FILES_PRELUDE),
+   ("-include" TF_FILES_PRELUDE),
    "-nostdsysteminc",
    "-nobuiltininc",
    "-I",
@@ -173,6 +173,7 @@ tf_source_translate(void *mem_ctx, const struct tf_job *job, const struct tf_sou
 {
    struct tf_translation result = {0};
    struct tf_clang_run run = plan_run(mem_ctx, job, source);
+   tf_prelude_precompile(mem_ctx, &run, source->files);
    LLVMContextRef context = LLVMContextCreate();
    LLVMModuleRef module =
       compile_and_tidy(&run, context, job->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE, log);

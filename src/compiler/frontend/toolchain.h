@@ -33,6 +33,10 @@ struct tf_clang_run {
 /* Returns the IR as Clang emits it, before any pass; or NULL. */
 LLVMModuleRef tf_clang_compile(struct tf_clang_run *run, LLVMContextRef context, char **log);
 
+/* Returns the file as a precompiled header, followed by a zero; or NULL if Clang had anything to
+ * say. It belongs to mem_ctx. */
+const char *tf_clang_precompile(void *mem_ctx, struct tf_clang_run *run, size_t *size);
+
 struct tf_words {
    const uint32_t *data;
    size_t count;

@@ -1,5 +1,7 @@
 #include "compiler/frontend/toolchain.h"
 
+#include <map>
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/Builtins.h>
@@ -10,6 +12,9 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Serialization/ASTWriter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -165,9 +170,38 @@ struct PtxAssemblyTarget : clang::TargetInfo {
    llvm::IntrusiveRefCntPtr<clang::TargetInfo> spir;
 };
 
-/* Clang's own action for this also sets up a back end and a pipeline of passes. */
-struct EmitIr : clang::ASTFrontendAction {
-   EmitIr(llvm::LLVMContext &owner, bool ptx) : context(owner), takes_ptx(ptx)
+/* Clang declares all overloads of a built-in function anew wherever one is named. This stands in
+ * for that, at the same point of a failed lookup, and asks Clang once for each name. */
+struct BuiltinMemory : clang::ExternalSemaSource {
+   explicit BuiltinMemory(clang::LangOptions &options) : language(options)
+   {
+      language.DeclareOpenCLBuiltins = false;
+   }
+
+   bool LookupUnqualified(clang::LookupResult &result, clang::Scope *) override
+   {
+      if (result.getLookupKind() != clang::Sema::LookupOrdinaryName || result.isForRedeclaration())
+         return false;
+      auto [entry, is_new] = overloads.try_emplace(result.getLookupName());
+      if (is_new) {
+         language.DeclareOpenCLBuiltins = true;
+         result.getSema().LookupBuiltin(result);
+         language.DeclareOpenCLBuiltins = false;
+         entry->second.append(result.begin(), result.end());
+      } else if (!entry->second.empty()) {
+         for (clang::NamedDecl *overload : entry->second)
+            result.addDecl(overload);
+         result.resolveKind();
+      }
+      return !result.empty();
+   }
+
+   clang::LangOptions &language;
+   std::map<clang::DeclarationName, llvm::SmallVector<clang::NamedDecl *, 0>> overloads;
+};
+
+struct Action : clang::ASTFrontendAction {
+   explicit Action(bool ptx) : takes_ptx(ptx)
    {
    }
 
@@ -176,6 +210,46 @@ struct EmitIr : clang::ASTFrontendAction {
       if (takes_ptx)
          compiler.setTarget(new PtxAssemblyTarget(compiler.getTarget()));
       return true;
+   }
+
+   bool takes_ptx;
+};
+
+struct Precompile : Action {
+   using Action::Action;
+
+   clang::TranslationUnitKind getTranslationUnitKind() override
+   {
+      return clang::TU_Prefix;
+   }
+
+   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                         llvm::StringRef) override
+   {
+      return std::make_unique<clang::PCHGenerator>(
+         compiler.getPreprocessor(), compiler.getModuleCache(), "", "", result,
+         llvm::ArrayRef<std::shared_ptr<clang::ModuleFileExtension>>());
+   }
+
+   std::shared_ptr<clang::PCHBuffer> result = std::make_shared<clang::PCHBuffer>();
+};
+
+/* Clang's own action for this also sets up a back end and a pipeline of passes. */
+struct EmitIr : Action {
+   EmitIr(llvm::LLVMContext &owner, bool ptx) : Action(ptx), context(owner)
+   {
+   }
+
+   void ExecuteAction() override
+   {
+      clang::CompilerInstance &compiler = getCompilerInstance();
+      compiler.createSema(getTranslationUnitKind(), nullptr);
+      /* C++ looks for them at an earlier point. */
+      if (!compiler.getLangOpts().CPlusPlus) {
+         builtins = llvm::makeIntrusiveRefCnt<BuiltinMemory>(compiler.getLangOpts());
+         compiler.getSema().addExternalSource(builtins.get());
+      }
+      Action::ExecuteAction();
    }
 
    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
@@ -197,30 +271,29 @@ struct EmitIr : clang::ASTFrontendAction {
    }
 
    llvm::LLVMContext &context;
-   bool takes_ptx;
+   llvm::IntrusiveRefCntPtr<BuiltinMemory> builtins;
    clang::CodeGenerator *generator = nullptr;
    std::unique_ptr<llvm::Module> module;
 };
 
-LLVMModuleRef
-compile(tf_clang_run &run, llvm::LLVMContext &context, llvm::raw_ostream &log)
+bool
+execute(tf_clang_run &run, Action &action, std::string &messages)
 {
+   llvm::raw_string_ostream log(messages);
    clang::CompilerInstance compiler;
    clang::TextDiagnosticPrinter printer(log, &compiler.getDiagnosticOpts());
    clang::DiagnosticsEngine early(new clang::DiagnosticIDs, new clang::DiagnosticOptions, &printer,
                                   false);
    if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(),
                                                   {run.arguments, run.argument_count}, early))
-      return nullptr;
+      return false;
    compiler.createDiagnostics(&printer, false);
    compiler.setVerboseOutputStream(log);
    compiler.createFileManager(llvm::makeIntrusiveRefCnt<CallbackFileSystem>(run));
-
-   EmitIr action(context, run.takes_ptx);
    if (!compiler.ExecuteAction(action))
-      return nullptr;
+      return false;
    run.read_clock = compiler.getPreprocessor().SawDateOrTime();
-   return llvm::wrap(action.module.release());
+   return true;
 }
 
 } // namespace
@@ -228,9 +301,21 @@ compile(tf_clang_run &run, llvm::LLVMContext &context, llvm::raw_ostream &log)
 LLVMModuleRef
 tf_clang_compile(tf_clang_run *run, LLVMContextRef context, char **log)
 {
-   std::string text;
-   llvm::raw_string_ostream stream(text);
-   LLVMModuleRef module = compile(*run, *llvm::unwrap(context), stream);
-   ralloc_strcat(log, text.c_str());
-   return module;
+   std::string messages;
+   EmitIr action(*llvm::unwrap(context), run->takes_ptx);
+   bool succeeded = execute(*run, action, messages);
+   ralloc_strcat(log, messages.c_str());
+   return succeeded ? llvm::wrap(action.module.release()) : nullptr;
+}
+
+const char *
+tf_clang_precompile(void *mem_ctx, tf_clang_run *run, size_t *size)
+{
+   std::string messages;
+   Precompile action(run->takes_ptx);
+   if (!execute(*run, action, messages) || !messages.empty())
+      return nullptr;
+   *size = action.result->Data.size();
+   action.result->Data.push_back('\0');
+   return static_cast<const char *>(ralloc_memdup(mem_ctx, action.result->Data.data(), *size + 1));
 }

@@ -292,6 +292,7 @@ tf_spirv_insert_stubs(void *mem_ctx, const uint32_t *words, size_t *word_count, 
       util_dynarray_init(arrays[i], mem_ctx);
 
    const uint32_t *end = words + *word_count, *first_type = end, *first_function = end;
+   bool has_kernels = false;
    tf_spirv_foreach(at, words, *word_count) {
       SpvOp opcode = tf_spirv_opcode(at);
       if (opcode >= SpvOpTypeVoid && opcode <= SpvOpTypeForwardPointer)
@@ -305,14 +306,23 @@ tf_spirv_insert_stubs(void *mem_ctx, const uint32_t *words, size_t *word_count, 
          r.opencl_set = at[1];
       if (opcode == SpvOpTypeVoid)
          r.void_type = at[1];
-      if (kernel ? opcode == SpvOpEntryPoint && !strcmp((const char *)&at[3], kernel)
-                 : opcode == SpvOpFunction)
+      has_kernels |= opcode == SpvOpEntryPoint;
+      if (has_kernels
+             ? opcode == SpvOpEntryPoint && (!kernel || !strcmp((const char *)&at[3], kernel))
+             : opcode == SpvOpFunction)
          reach(&r, at[2]);
    }
    while (r.pending.size)
       copy_function(&r, r.definitions[util_dynarray_pop(&r.pending, uint32_t)]);
 
-   append(&out, words, first_type - words);
+   append(&out, words, TF_SPIRV_HEADER_WORDS);
+   /* spirv_to_nir takes no entry points in a library. */
+   tf_spirv_foreach(at, words, first_type - words) {
+      SpvOp opcode = tf_spirv_opcode(at);
+      if (kernel || (opcode != SpvOpEntryPoint && opcode != SpvOpExecutionMode &&
+                     opcode != SpvOpExecutionModeId))
+         append(&out, at, tf_spirv_length(at));
+   }
    util_dynarray_append_dynarray(&out, &r.annotations);
    append(&out, first_type, first_function - first_type);
    util_dynarray_append_dynarray(&out, &r.types);

@@ -2,12 +2,9 @@
  * Ensures: structured control flow; memory reached by load and store of global, global_constant,
  *          shared and scratch, in the source's sizes and with true alignments; inputs as load_ubo
  * of block 0; images and samplers as constant slots; ffma only where it is fused. */
-#include "compile_server/protocol.h"
-#include "compiler/kernel_ir_blob.h"
 #include "compiler/nir/builtins.h"
 #include "compiler/nir/strides.h"
 #include "compiler/printf_record.h"
-#include "nir_serialize.h"
 
 /* Instructions. */
 #define INLINING_BUDGET 40000
@@ -214,46 +211,4 @@ tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target, const struct 
    NIR_PASS(_, nir, nir_opt_dce);
    finish_ir(nir, kernel, ir);
    return nir;
-}
-
-static bool
-serve(void *mem_ctx, struct blob_reader *request, struct blob *reply, char **log)
-{
-   struct tf_target target;
-   struct tf_signature kernel;
-   blob_copy_bytes(request, &target, sizeof(target));
-   struct tf_module module = {.codegen_flags = blob_read_uint32(request)};
-   if (!tf_signature_read_layout(mem_ctx, request, &kernel))
-      return false;
-   module.word_count = blob_read_uint64(request) / sizeof(uint32_t);
-   module.spirv = blob_read_bytes(request, module.word_count * sizeof(uint32_t));
-
-   struct tf_kernel_ir ir = {0};
-   nir_shader *nir = tf_nir_lower_kernel(mem_ctx, &target, &module, &kernel, &ir, log);
-   if (!nir) {
-      ralloc_asprintf_append(log, "note: in the kernel '%s'\n", kernel.name);
-      return false;
-   }
-   tf_nir_dump(nir, "lowered");
-
-   struct blob serialized;
-   blob_init(&serialized);
-   /* Inline PTX lives in the names of functions. */
-   nir_serialize(&serialized, nir, !(module.codegen_flags & TF_CODEGEN_INLINE_PTX));
-   ir.nir = serialized.data;
-   ir.nir_size = serialized.size;
-   _mesa_blake3_compute(ir.nir, ir.nir_size, ir.hash);
-   tf_kernel_ir_write(reply, &ir);
-   reply->out_of_memory |= serialized.out_of_memory;
-   blob_finish(&serialized);
-   return true;
-}
-
-bool
-tf_serve_lower_kernel(void *mem_ctx, struct blob_reader *request, struct blob *reply, char **log)
-{
-   glsl_type_singleton_init_or_ref();
-   bool served = serve(mem_ctx, request, reply, log);
-   glsl_type_singleton_decref();
-   return served;
 }

@@ -61,3 +61,12 @@ void tf_driver_variant_order_ahead(struct tf_driver_kernel *kernel,
 /* Starts to compile what will replace a draft that the query has acquired. Once for each draft. */
 void tf_driver_variant_improve(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
                                const struct tf_variant_query *query);
+
+/* Whether the kernel compiles for some launch with that driver's key. If not, sets the log as
+ * above. */
+bool tf_driver_kernel_check(struct pipe_screen *screen, const struct tf_code_loader *loader,
+                            const struct tf_kernel_source *source, const void *driver_key,
+                            size_t driver_key_size, char **log);
+
+/* Gives the slots that a kernel uses some format. */
+void tf_driver_guess_formats(const struct tf_kernel_ir *ir, struct tf_image_slot_key *slots);

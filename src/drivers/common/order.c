@@ -91,8 +91,9 @@ tf_order_create(const struct tf_driver_kernel *kernel, const struct tf_variant_k
    order->variant = tf_kernel_variant_create(kernel, key, query);
    snprintf(order->name, sizeof(order->name), "%s", kernel->source.signature->name);
    /* Only a shape is ever replaced, and arguments are built in for the sake of speed. */
-   order->takes_draft = !key->constant_count && query->takes_draft && !tf_debug(DUMP_FLAGS | TF_DEBUG_EAGER |
-                                                        TF_DEBUG_CALLS | TF_DEBUG_NO_DRAFTS);
+   order->takes_draft =
+      !key->constant_count && query->takes_draft &&
+      !tf_debug(DUMP_FLAGS | TF_DEBUG_EAGER | TF_DEBUG_CALLS | TF_DEBUG_NO_DRAFTS);
 
    const struct tf_kernel_ir *ir = kernel->source.ir;
    order->input_size = ir->input_size;
@@ -230,4 +231,33 @@ tf_order_await(struct tf_kernel_variant *shape)
       tf_signal_wait(&order_ended, seen, 0);
       tf_thread_code_ready_ns = os_time_get_nano();
    }
+}
+
+bool
+tf_driver_kernel_check(struct pipe_screen *screen, const struct tf_code_loader *loader,
+                       const struct tf_kernel_source *source, const void *driver_key,
+                       size_t driver_key_size, char **log)
+{
+   const uint32_t *required = source->signature->required_size;
+   struct tf_variant_key key = {{{screen->compute_caps.subgroup_sizes, 1, 1}}};
+   double items = (double)required[0] * required[1] * required[2];
+   /* It can never be launched, which the specification leaves to the launch to say. */
+   if (items > screen->compute_caps.max_threads_per_block)
+      return true;
+   for (unsigned i = 0; i < 3 && items > 0; i++)
+      key.facts.local_size[i] = required[i];
+   struct tf_order *order = tf_order_create(
+      &(struct tf_driver_kernel){screen, loader, *source}, &key,
+      &(struct tf_variant_query){.driver_key = driver_key, .driver_key_size = driver_key_size});
+   struct tf_kernel_variant *variant = order ? tf_order_fulfil(order, log) : NULL;
+   tf_kernel_variant_release(variant);
+   return variant != NULL;
+}
+
+void
+tf_driver_guess_formats(const struct tf_kernel_ir *ir, struct tf_image_slot_key *slots)
+{
+   for (unsigned i = 0; i < MAX2(ir->texture_count, ir->image_count); i++)
+      slots[i].views[TF_VIEW_TEXTURE].format = slots[i].views[TF_VIEW_IMAGE].format =
+         PIPE_FORMAT_R32G32B32A32_FLOAT;
 }

@@ -76,25 +76,10 @@ tf_nv_compile_ahead(struct pipe_screen *screen, void *kernel, const struct pipe_
 bool
 tf_nv_check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source, char **log)
 {
-   const struct tf_kernel_ir *ir = source->ir;
-   struct tf_driver_kernel *kernel = tf_driver_kernel_create(screen, &tf_nv_loader, source);
-   struct tf_nv_key *key = calloc(1, tf_nv_key_size(ir));
-   void *inputs = calloc(1, ir->input_size + 1);
-   struct tf_driver_variant *variant = NULL;
-   if (kernel && key && inputs) {
-      key->capability = tf_nv_screen(screen)->capability;
-      for (unsigned i = 0; i < MAX2(ir->texture_count, ir->image_count); i++)
-         key->slots[i].views[TF_VIEW_TEXTURE].format = key->slots[i].views[TF_VIEW_IMAGE].format =
-            PIPE_FORMAT_R32G32B32A32_FLOAT;
-      const struct tf_launch_hints hints = {{{screen->compute_caps.subgroup_sizes, 1, 1}}};
-      variant = tf_driver_variant_acquire(
-         kernel, &(struct tf_variant_query){&hints, inputs, key, tf_nv_key_size(ir)}, log);
-   }
-   if (variant)
-      tf_driver_variant_release(variant, 0);
-   if (kernel)
-      tf_driver_kernel_destroy(kernel);
-   free(inputs);
-   free(key);
-   return variant != NULL;
+   size_t size = tf_nv_key_size(source->ir);
+   alignas(struct tf_nv_key) uint8_t key_bytes[size];
+   struct tf_nv_key *key = memset(key_bytes, 0, size);
+   key->capability = tf_nv_screen(screen)->capability;
+   tf_driver_guess_formats(source->ir, key->slots);
+   return tf_driver_kernel_check(screen, &tf_nv_loader, source, key, size, log);
 }

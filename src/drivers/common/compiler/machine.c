@@ -24,19 +24,43 @@ tf_machine_succeeded(LLVMErrorRef error, char **log)
    return false;
 }
 
-LLVMTargetMachineRef
-tf_machine_begin(struct tf_translator *t, const struct tf_machine_description *description)
+/* Setting one up takes as long as compiling a small kernel, so the last of each grade is kept. */
+static LLVMTargetMachineRef
+find_machine(struct tf_translator *t, const struct tf_machine_description *description)
 {
+   static struct {
+      char *name;
+      LLVMTargetMachineRef machine;
+   } grades[2];
+   __auto_type kept = &grades[description->is_hasty];
+   char *name = ralloc_asprintf(NULL, "%s %s %s", description->triple, description->processor,
+                                description->features);
+   bool fits = kept->machine && strcmp(kept->name, name) == 0;
+   ralloc_free(kept->name);
+   kept->name = name;
+   if (fits)
+      return kept->machine;
+
+   LLVMDisposeTargetMachine(kept->machine);
+   kept->machine = NULL;
    LLVMTargetRef target;
    char *message;
    if (LLVMGetTargetFromTriple(description->triple, &target, &message)) {
       fail(t, message);
       return NULL;
    }
-   LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
-      target, description->triple, description->processor, description->features,
-      description->is_hasty ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
-      LLVMCodeModelSmall);
+   return kept->machine = LLVMCreateTargetMachine(
+             target, description->triple, description->processor, description->features,
+             description->is_hasty ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
+             LLVMCodeModelSmall);
+}
+
+LLVMTargetMachineRef
+tf_machine_begin(struct tf_translator *t, const struct tf_machine_description *description)
+{
+   LLVMTargetMachineRef machine = find_machine(t, description);
+   if (!machine)
+      return NULL;
    t->llvm = LLVMContextCreate();
    t->builder = LLVMCreateBuilderInContext(t->llvm);
    t->module = LLVMModuleCreateWithNameInContext("kernel", t->llvm);
@@ -101,9 +125,8 @@ tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
 }
 
 void
-tf_machine_end(struct tf_translator *t, LLVMTargetMachineRef machine)
+tf_machine_end(struct tf_translator *t)
 {
    LLVMDisposeBuilder(t->builder);
    LLVMContextDispose(t->llvm);
-   LLVMDisposeTargetMachine(machine);
 }

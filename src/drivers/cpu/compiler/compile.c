@@ -131,7 +131,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    if (machine && tf_cpu_emit_entry(&cpu, tf_shapes_analyze(mem_ctx, request.nir, &lanes)))
       object = tf_machine_generate(&cpu.base, machine, &description);
    if (machine)
-      tf_machine_end(&cpu.base, machine);
+      tf_machine_end(&cpu.base);
    LLVMDisposeMessage(triple);
 
    struct tf_cpu_code_header header = {

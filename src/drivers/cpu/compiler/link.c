@@ -54,6 +54,19 @@ create_layer(void *block, LLVMOrcExecutionSessionRef session, const char *triple
       session, block, same_block, ignore, allocate_code, allocate_data, finalize, ignore);
 }
 
+/* It lasts as long as the server, and so must the block. */
+static LLVMOrcLLJITRef
+find_linker(struct block *block, char **log)
+{
+   static LLVMOrcLLJITRef jit;
+   if (!jit) {
+      LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
+      LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_layer, block);
+      tf_machine_succeeded(LLVMOrcCreateLLJIT(&jit, builder), log);
+   }
+   return jit;
+}
+
 /* Anything outside would be bound to its address in this process. */
 static bool
 is_self_contained(LLVMMemoryBufferRef object, char **log)
@@ -87,23 +100,25 @@ tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct
       return false;
    }
    /* The linker leaves room for a stub beside each relocation. */
-   struct block block = {.capacity = align64(2 * LLVMGetBufferSize(object) + PAGE, PAGE)};
+   static struct block block;
+   block = (struct block){.capacity = align64(2 * LLVMGetBufferSize(object) + PAGE, PAGE)};
    block.start = memset(aligned_alloc(PAGE, block.capacity), 0, block.capacity);
-   LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
-   LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_layer, &block);
-   LLVMOrcLLJITRef jit = NULL;
+   LLVMOrcLLJITRef jit = find_linker(&block, log);
+   LLVMOrcResourceTrackerRef contents =
+      jit ? LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(jit)) : NULL;
    LLVMOrcExecutorAddress entry;
    bool linked =
-      tf_machine_succeeded(LLVMOrcCreateLLJIT(&jit, builder), log) &&
-      tf_machine_succeeded(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object),
-                           log) &&
+      jit && tf_machine_succeeded(LLVMOrcLLJITAddObjectFileWithRT(jit, contents, object), log) &&
       tf_machine_succeeded(LLVMOrcLLJITLookup(jit, &entry, TF_CPU_ENTRY_NAME), log);
    if (linked) {
       header.entry = entry - (uintptr_t)block.start;
       blob_write_bytes(reply, &header, sizeof(header));
       blob_write_bytes(reply, block.start, block.used);
    }
-   linked &= tf_machine_succeeded(LLVMOrcDisposeLLJIT(jit), log);
+   if (contents) {
+      linked &= tf_machine_succeeded(LLVMOrcResourceTrackerRemove(contents), log);
+      LLVMOrcReleaseResourceTracker(contents);
+   }
    free(block.start);
    return linked;
 }

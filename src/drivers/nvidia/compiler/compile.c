@@ -89,7 +89,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    LLVMMemoryBufferRef ptx = NULL;
    if (tf_nv_emit_entry(&nv, tf_shapes_analyze(mem_ctx, request.nir, &lanes)))
       ptx = tf_machine_generate(&nv.base, machine, &description);
-   tf_machine_end(&nv.base, machine);
+   tf_machine_end(&nv.base);
    if (!ptx)
       return false;
    tf_nv_write_ptx(reply, LLVMGetBufferStart(ptx), LLVMGetBufferSize(ptx));
