@@ -2,7 +2,7 @@ set(TREFOIL_TEST_DEVICES cpu llvmpipe zink CACHE STRING "Drivers that the tests 
 
 add_library(test_runner STATIC support/test.c)
 target_include_directories(test_runner PUBLIC support)
-add_library(test_fixture STATIC support/fixture.c)
+add_library(test_fixture STATIC support/files.c support/fixture.c support/shortage.c)
 target_link_libraries(test_fixture PUBLIC test_runner opencl_application)
 
 # Adds a CTest test that sees Trefoil alone, with the given TREFOIL_DEVICES and a private cache.
@@ -29,7 +29,7 @@ function(trefoil_add_cpu_variants name)
 endfunction()
 
 # Each C file in these folders is a test program that uses the driver through the ICD loader.
-foreach(folder IN ITEMS api kernels programs)
+foreach(folder IN ITEMS api faults kernels programs)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)

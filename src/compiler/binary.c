@@ -104,7 +104,7 @@ check_fit(const struct tf_target *target, const struct tf_module *module)
    if ((module->codegen_flags & TF_CODEGEN_EXACT_DIVIDE_SQRT) &&
        !(target->single_fp_config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT))
       return tf_error(CL_INVALID_BINARY, "the device does not round division correctly");
-   char *log = ralloc_strdup(NULL, "");
+   char *log = rzalloc(NULL, char); /* ralloc_strdup crashes if memory runs out. */
    if (!log)
       return tf_error(CL_OUT_OF_HOST_MEMORY, "checking a binary");
    cl_int err = tf_spirv_is_supported(module->spirv, module->word_count, target->features, &log)

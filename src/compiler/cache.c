@@ -69,6 +69,7 @@ make_folders(char *path)
       mkdir(path, S_IRWXU);
       *slash = '/';
    }
+   mkdir(path, S_IRWXU);
 }
 
 static int
@@ -81,13 +82,13 @@ open_bucket(const struct entry *entry, bool create)
    }
    char *path;
    if (tf_debug(TF_DEBUG_NO_CACHE) || !root || root[0] != '/' ||
-       asprintf(&path, "%s%s/trefoil/%c/", root, below, entry->name[0]) < 0)
+       asprintf(&path, "%s%s/trefoil/%c", root, below, entry->name[0]) < 0)
       return -1;
    struct stat status;
-   int bucket = open_private(AT_FDCWD, path, O_DIRECTORY, &status);
+   int bucket = open_private(AT_FDCWD, path, O_DIRECTORY | O_NOFOLLOW, &status);
    if (bucket < 0 && create) {
       make_folders(path);
-      bucket = open_private(AT_FDCWD, path, O_DIRECTORY, &status);
+      bucket = open_private(AT_FDCWD, path, O_DIRECTORY | O_NOFOLLOW, &status);
    }
    free(path);
    return bucket;
@@ -153,6 +154,14 @@ compare_newest_first(const void *a, const void *b)
    return (x->time < y->time) - (x->time > y->time);
 }
 
+/* Another user may have put a link to one of our folders on the way, whose own files must stay. */
+static bool
+is_ours(const char *name)
+{
+   return strspn(name, "0123456789abcdef") == BLAKE3_HEX_LEN - 1 &&
+          strlen(name) < sizeof(((struct stored_file *)NULL)->name);
+}
+
 /* Removes the oldest files, those of killed writers among them, until the rest fit. */
 static void
 trim_bucket(int bucket, uint64_t limit)
@@ -168,7 +177,7 @@ trim_bucket(int bucket, uint64_t limit)
    for (struct dirent *item; (item = readdir(listing));) {
       struct stat status;
       struct stored_file *file;
-      if (strlen(item->d_name) >= sizeof(file->name) ||
+      if (!is_ours(item->d_name) ||
           fstatat(bucket, item->d_name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode) ||
           !(file = util_dynarray_grow(&files, struct stored_file, 1)))
          continue;

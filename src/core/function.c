@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/process.h"
 #include "gallium_glue/launch.h"
 #include "util/ralloc.h"
 #include "util/tf_debug.h"
@@ -116,9 +117,11 @@ tf_function_lower(struct tf_function *function, struct tf_code *code)
       return tf_error(CL_INVALID_PROGRAM_EXECUTABLE, "not built for %s",
                       code->device->target.device);
    char *log = NULL;
+   tf_process.busy_callers++;
    simple_mtx_lock(&code->lock);
    cl_int err = code->ir ? CL_SUCCESS : lower(function, code, &log);
    simple_mtx_unlock(&code->lock);
+   tf_process.busy_callers--;
    return report(function, err, log);
 }
 
@@ -200,6 +203,7 @@ tf_function_variant(struct tf_function *function, struct tf_code *code,
       return CL_SUCCESS;
    char *log = NULL;
    cl_int err = CL_SUCCESS;
+   tf_process.busy_callers++;
    simple_mtx_lock(&code->lock);
    *variant = find_variant(code, facts, key, &rivals);
    if (!*variant) {
@@ -209,5 +213,6 @@ tf_function_variant(struct tf_function *function, struct tf_code *code,
       *variant = code->variants;
    }
    simple_mtx_unlock(&code->lock);
+   tf_process.busy_callers--;
    return report(function, err, log);
 }

@@ -39,6 +39,12 @@ extern struct tf_dispatch_table tf_dispatch;
 /* Points to that table, except in a forked child that cannot use the driver. */
 extern const struct tf_dispatch_table *tf_usable_dispatch __attribute__((visibility("hidden")));
 
+/* Whether a thread other than the first has used a handle, which a fork must know. */
+extern struct tf_callers {
+   _Atomic(void *) first;
+   atomic_bool has_others;
+} tf_callers __attribute__((visibility("hidden")));
+
 static inline void
 tf_object_init(struct tf_object *object, enum tf_type type)
 {
@@ -61,6 +67,8 @@ tf_object_try_retain(struct tf_object *object)
 static inline void *
 tf_object_cast(void *handle, enum tf_type type)
 {
+   if (tf_callers.first != __builtin_thread_pointer() && !tf_callers.has_others)
+      tf_callers.has_others = true;
    struct tf_object *object = handle;
    return object && object->dispatch == tf_usable_dispatch && object->type == type ? object : NULL;
 }

@@ -1,7 +1,12 @@
 #include "core/process.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "core/object.h"
@@ -18,9 +23,11 @@
 int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
 
 struct tf_process tf_process;
+struct tf_callers tf_callers;
 _Thread_local bool tf_thread_is_worker;
 const struct tf_dispatch_table *tf_usable_dispatch = &tf_dispatch;
 
+static _Thread_local bool were_callers_out;
 static const struct tf_screen *screens;
 static unsigned screen_count;
 
@@ -58,10 +65,48 @@ before_exit_handlers(void *unused)
    before_exit();
 }
 
+static bool
+is_asleep(const char *thread)
+{
+   char path[64], text[64] = "";
+   snprintf(path, sizeof(path), "/proc/self/task/%.20s/stat", thread);
+   int file = open(path, O_RDONLY | O_CLOEXEC);
+   if (file < 0)
+      return errno == ENOENT;
+   const char *state = read(file, text, sizeof(text) - 1) > 0 ? strrchr(text, ')') : NULL;
+   close(file);
+   return state && (state[2] == 'S' || state[2] == 'Z');
+}
+
+static bool
+are_other_threads_asleep(void)
+{
+   DIR *threads = opendir("/proc/self/task");
+   if (!threads)
+      return false;
+   unsigned awake = 0;
+   for (struct dirent *thread; awake <= 1 && (thread = readdir(threads));)
+      awake += thread->d_name[0] != '.' && !is_asleep(thread->d_name);
+   closedir(threads);
+   return awake == 1;
+}
+
+/* No call pays for saying when it starts and ends. So if other threads have ever called, all must
+ * be seen asleep, which in the middle of its work only a busy caller is. One that calls from then
+ * on shows in tf_callers. */
 static void
 before_fork(void)
 {
+   static atomic_bool is_shared;
+   void *self = __builtin_thread_pointer();
    wait_for_workers(FORK_PATIENCE_US);
+   if (atomic_exchange(&tf_callers.first, self) != self)
+      is_shared = true;
+   if (atomic_exchange(&tf_callers.has_others, false))
+      is_shared = true;
+   int64_t end = os_time_get() + FORK_PATIENCE_US;
+   while (!(were_callers_out = !is_shared || are_other_threads_asleep()) && os_time_get() < end)
+      usleep(POLL_US);
 }
 
 /* The child has no other thread. It can go on unless one held work or locks of ours, or belongs to
@@ -69,7 +114,8 @@ before_fork(void)
 static void
 in_forked_child(void)
 {
-   bool is_usable = !tf_process.awake_workers;
+   bool is_usable = !tf_process.awake_workers && !tf_process.busy_callers && were_callers_out &&
+                    !tf_callers.has_others && tf_callers.first == __builtin_thread_pointer();
    for (unsigned i = 0; i < screen_count; i++)
       is_usable &= screens[i].extras->runs_on_host;
    if (!is_usable)
@@ -83,6 +129,8 @@ tf_process_watch(const struct tf_screen *opened, unsigned count)
 {
    screens = opened;
    screen_count = count;
+   tf_callers.first = __builtin_thread_pointer();
+   tf_callers.has_others = false;
    pthread_atfork(before_fork, NULL, in_forked_child);
    atexit(before_exit);
    /* LLVM adds exit handlers as it compiles, and those run before ours. Only the destructors of the

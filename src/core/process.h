@@ -8,6 +8,8 @@
 struct tf_process {
    /* The queues' workers that are not asleep. */
    _Atomic unsigned awake_workers;
+   /* Calls that may sleep in the middle of their work: in a queue, or for the compiler. */
+   _Atomic unsigned busy_callers;
    atomic_bool is_exiting;
    /* The process is ending and has waited long enough: workers start nothing more. */
    atomic_bool is_out_of_patience;

@@ -232,6 +232,12 @@ start_worker(struct tf_queue *queue)
    return true;
 }
 
+static bool
+can_work_here(const struct tf_queue *queue)
+{
+   return tf_thread_stack_left() >= queue->pipe->screen->extras->stack_size;
+}
+
 /* Makes sure that some thread will do the work there is. Called with the lock. */
 static void
 call_for_work(struct tf_queue *queue, bool at_once)
@@ -246,14 +252,11 @@ call_for_work(struct tf_queue *queue, bool at_once)
    if (wake_worker(queue) || start_worker(queue))
       return;
    /* Better late than never: without a thread, the call blocks. */
-   while (work_once(queue))
-      ;
-}
-
-static bool
-can_work_here(const struct tf_queue *queue)
-{
-   return tf_thread_stack_left() >= queue->pipe->screen->extras->stack_size;
+   do {
+      struct tf_command *next = next_to_execute(queue);
+      if (next && next->kind->execute && !can_work_here(queue))
+         next->result = tf_error(CL_OUT_OF_HOST_MEMORY, "no thread, and too little stack");
+   } while (work_once(queue));
 }
 
 /* Every command up to this one has ended. */
@@ -291,8 +294,13 @@ is_reached(struct tf_queue *queue, struct goal goal)
 static void
 wait_locked(struct tf_queue *queue, struct goal goal)
 {
+   if (is_reached(queue, goal)) {
+      call_for_work(queue, false);
+      return;
+   }
    bool helps = can_work_here(queue);
    queue->helper_count += helps;
+   tf_process.busy_callers++;
    while (!is_reached(queue, goal)) {
       /* Nothing that comes after an issued command can end it sooner. */
       bool is_issued = goal.event && ((const struct tf_command *)goal.event)->is_issued;
@@ -317,6 +325,7 @@ wait_locked(struct tf_queue *queue, struct goal goal)
          simple_mtx_lock(&queue->lock);
       }
    }
+   tf_process.busy_callers--;
    queue->helper_count -= helps;
    call_for_work(queue, false);
 }

@@ -12,7 +12,7 @@ endif()
 file(CONFIGURE OUTPUT mesa_drivers.h CONTENT "${macros}#define TF_MESA_HARDWARE_DRIVERS(X)${names}\n")
 include_directories(${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(tf_gallium_glue STATIC launch.c memory.c pipe.c render_nodes.c screen.c
+add_library(tf_gallium_glue STATIC launch.c memory.c pipe.c render_nodes.c screen.c shader.c
   transfer.c views.c)
 target_link_libraries(tf_gallium_glue PUBLIC tf_drivers mesa_gallium)
 
@@ -21,8 +21,12 @@ add_library(trefoil-mesa MODULE mesa/background.c mesa/hardware.c mesa/llvmpipe_
 target_include_directories(trefoil-mesa PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(trefoil-mesa SYSTEM PRIVATE
   ${mesa_source}/src/gallium/drivers ${mesa_source}/src/gallium/winsys)
-target_link_libraries(trefoil-mesa PRIVATE mesa_drivers)
+target_link_libraries(trefoil-mesa PRIVATE tf_compiler mesa_drivers)
 target_link_options(trefoil-mesa PRIVATE ${no_undefined_symbols}
   LINKER:--wrap=atexit,--wrap=util_queue_init,--wrap=util_queue_destroy,--wrap=nir_to_spirv)
+# These keep the drivers out of the application's environment, and their code in our cache.
+target_sources(trefoil-mesa PRIVATE mesa/disk_cache.c mesa/settings.c)
+target_link_options(trefoil-mesa PRIVATE
+  LINKER:--wrap=getenv,--wrap=disk_cache_get,--wrap=disk_cache_put,--wrap=disk_cache_put_nocopy)
 set_target_properties(trefoil-mesa PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${TREFOIL_PRIVATE_DIR} LINKER_LANGUAGE CXX)

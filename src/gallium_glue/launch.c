@@ -8,40 +8,6 @@
 /* Drivers count a launch's groups in an int. */
 #define MAX_GROUPS ((uint64_t)1 << 30)
 
-void *
-tf_pipe_load_shader(struct tf_pipe *pipe, const void *nir, size_t size,
-                    struct pipe_compute_state_object_info *info)
-{
-   simple_mtx_lock(&pipe->lock);
-   void *shader = pipe->screen->extras->load_shader(pipe->context, nir, size);
-   if (shader)
-      pipe->context->get_compute_state_info(pipe->context, shader, info);
-   simple_mtx_unlock(&pipe->lock);
-   return shader;
-}
-
-void *
-tf_pipe_create_kernel(struct tf_pipe *pipe, const struct tf_kernel_source *source,
-                      struct pipe_compute_state_object_info *info)
-{
-   void *shader = pipe->screen->extras->create_kernel(pipe->screen->pipe, source);
-   if (shader)
-      pipe->context->get_compute_state_info(pipe->context, shader, info);
-   return shader;
-}
-
-void
-tf_pipe_delete_shader(struct tf_pipe *pipe, void *shader)
-{
-   simple_mtx_lock(&pipe->lock);
-   if (pipe->bound_shader == shader) {
-      pipe->context->bind_compute_state(pipe->context, NULL);
-      pipe->bound_shader = NULL;
-   }
-   pipe->context->delete_compute_state(pipe->context, shader);
-   simple_mtx_unlock(&pipe->lock);
-}
-
 /* The most groups that one launch takes. */
 static void
 choose_step(const struct tf_screen *screen, const uint64_t group_count[3], uint64_t step[3])
@@ -176,14 +142,12 @@ launch_parts(struct tf_pipe *pipe, const struct tf_grid *grid, const struct tf_e
    return CL_SUCCESS;
 }
 
-static void
+static cl_int
 bind_shader(struct tf_pipe *pipe, void *shader)
 {
-   /* A shader is deleted through the shared pipe, so only that one knows what is still bound. */
-   if (pipe->bound_shader != shader || pipe != pipe->screen->shared) {
-      pipe->context->bind_compute_state(pipe->context, shader);
-      pipe->bound_shader = shader;
-   }
+   return tf_pipe_bind_shader(pipe, shader)
+             ? CL_SUCCESS
+             : tf_error(CL_OUT_OF_RESOURCES, "%s refuses the kernel", pipe->screen->driver);
 }
 
 static cl_int
@@ -194,7 +158,7 @@ launch_edge(struct tf_pipe *pipe, const struct tf_grid *whole, const struct tf_e
    memcpy(grid.group_count, edge->group_count, sizeof(grid.group_count));
    grid.hints.facts = edge->facts;
    grid.hints.is_whole = tf_grid_fits(pipe->screen, edge->group_count);
-   bind_shader(pipe, edge->shader);
+   TF_TRY(bind_shader(pipe, edge->shader));
    return launch_parts(pipe, &grid, edge);
 }
 
@@ -233,9 +197,13 @@ tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid, char **log)
    const struct tf_screen_extras *extras = pipe->screen->extras;
    struct pipe_context *context = pipe->context;
    simple_mtx_lock(&pipe->lock);
-   bind_shader(pipe, grid->shader);
+   cl_int err = bind_shader(pipe, grid->shader);
+   if (err != CL_SUCCESS) {
+      simple_mtx_unlock(&pipe->lock);
+      return err;
+   }
    struct tf_memory stand_ins[grid->ir->image_count + grid->ir->texture_count + 1];
-   cl_int err = tf_views_bind(pipe, grid, stand_ins);
+   err = tf_views_bind(pipe, grid, stand_ins);
    unsigned binding_count = grid->binding_count;
    if (err == CL_SUCCESS && grid->ir->linear_slot_count)
       err = tf_views_lay_out(pipe, grid, stand_ins, grid->bindings, &binding_count);
@@ -257,6 +225,8 @@ tf_pipe_launch(struct tf_pipe *pipe, const struct tf_grid *grid, char **log)
       context->memory_barrier(context, PIPE_BARRIER_SHADER_BUFFER | PIPE_BARRIER_IMAGE |
                                           PIPE_BARRIER_TEXTURE);
    }
+   if (pipe->deleted_shaders)
+      tf_pipe_sweep_shaders(pipe);
    simple_mtx_unlock(&pipe->lock);
    return err;
 }

@@ -1,16 +1,9 @@
-/* Shaders, and running them over a grid. */
+/* Running shaders over a grid. */
 #pragma once
 
 #include "compiler/kernel_ir.h"
 #include "gallium_glue/memory.h"
-
-/* Returns NULL if the driver refuses it. */
-void *tf_pipe_load_shader(struct tf_pipe *pipe, const void *nir, size_t size,
-                          struct pipe_compute_state_object_info *info);
-/* Likewise, for a screen that has create_kernel. */
-void *tf_pipe_create_kernel(struct tf_pipe *pipe, const struct tf_kernel_source *source,
-                            struct pipe_compute_state_object_info *info);
-void tf_pipe_delete_shader(struct tf_pipe *pipe, void *shader);
+#include "gallium_glue/shader.h"
 
 /* An image: a texture, or texels laid out in a buffer. */
 struct tf_view {

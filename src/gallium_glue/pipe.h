@@ -2,6 +2,8 @@
  * Work runs in the order in which it was given to a pipe. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include <CL/cl.h>
 
 #include "gallium_glue/screen.h"
@@ -14,6 +16,7 @@ struct tf_pipe {
    simple_mtx_t lock;
    struct pipe_context *context;
    void *bound_shader;
+   _Atomic(struct tf_late_shader *) deleted_shaders;
    void *samplers[TF_SAMPLER_MODE_COUNT];
 };
 

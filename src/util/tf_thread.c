@@ -55,6 +55,17 @@ tf_thread_stack_left(void)
    return left < stack.size ? left : 0;
 }
 
+bool
+tf_thread_call(size_t stack_size, void *(*run)(void *), void *data)
+{
+   if (tf_thread_stack_left() >= stack_size) {
+      run(data);
+      return true;
+   }
+   pthread_t thread;
+   return tf_thread_create(&thread, "trefoil-call", run, data) && pthread_join(thread, NULL) == 0;
+}
+
 static void
 sleep_on(struct tf_signal *signal, uint32_t seen, const struct timespec *deadline)
 {

@@ -13,6 +13,10 @@ bool tf_thread_create(pthread_t *thread, const char *name, void *(*run)(void *),
 /* Zero on a stack that is not the thread's own, such as a fibre's. */
 size_t tf_thread_stack_left(void);
 
+/* Makes the call on this thread if it has so much stack left, and else waits for a new thread to
+ * make it. Returns false if none could be started. */
+bool tf_thread_call(size_t stack_size, void *(*run)(void *), void *data);
+
 /* When this thread last finished compiling or loading machine code. A driver may do so within a
  * launch, which has not started until then. */
 extern _Thread_local int64_t tf_thread_code_ready_ns;

@@ -11,14 +11,6 @@
 
 #define LARGE ((size_t)32 << 20)
 
-#define TEST_IN_CHILD(name)                                                                        \
-   static void name##_body(void);                                                                  \
-   TF_TEST(name)                                                                                   \
-   {                                                                                               \
-      tf_test_in_child(name##_body);                                                               \
-   }                                                                                               \
-   static void name##_body(void)
-
 /* Those whose line in /proc, "id (name) state ...", has the text. */
 static unsigned
 count_threads(const char *text)
@@ -60,7 +52,7 @@ launch(size_t size)
    TF_CHECK_EQ(out[size - 1], 1);
 }
 
-TEST_IN_CHILD(the_affinity_mask_bounds_the_threads)
+TF_TEST_IN_CHILD(the_affinity_mask_bounds_the_threads)
 {
    cpu_set_t one;
    CPU_ZERO(&one);
@@ -71,14 +63,14 @@ TEST_IN_CHILD(the_affinity_mask_bounds_the_threads)
    TF_CHECK_EQ(count_threads("(trefoil-pool)"), 0);
 }
 
-TEST_IN_CHILD(a_short_launch_needs_no_pool)
+TF_TEST_IN_CHILD(a_short_launch_needs_no_pool)
 {
    tf_need_cpu_driver();
    launch(16);
    TF_CHECK_EQ(count_threads("(trefoil-pool)"), 0);
 }
 
-TEST_IN_CHILD(a_large_fill_uses_every_core)
+TF_TEST_IN_CHILD(a_large_fill_uses_every_core)
 {
    tf_need_cpu_driver();
    cl_mem buffer = TF_CREATE(clCreateBuffer, tf_context(), 0, LARGE, NULL);
@@ -88,7 +80,7 @@ TEST_IN_CHILD(a_large_fill_uses_every_core)
    TF_OK(clReleaseMemObject(buffer));
 }
 
-TEST_IN_CHILD(a_large_copy_uses_every_core)
+TF_TEST_IN_CHILD(a_large_copy_uses_every_core)
 {
    tf_need_cpu_driver();
    cl_mem buffer = TF_CREATE(clCreateBuffer, tf_context(), 0, LARGE, NULL);
@@ -107,7 +99,7 @@ wakings_of_other_threads(void)
 }
 
 /* A thread that spins or polls makes it hang. */
-TEST_IN_CHILD(idle_threads_sleep)
+TF_TEST_IN_CHILD(idle_threads_sleep)
 {
    tf_need_cpu_driver();
    launch(LARGE / sizeof(cl_uint));
@@ -118,7 +110,7 @@ TEST_IN_CHILD(idle_threads_sleep)
    }
 }
 
-TEST_IN_CHILD(kernels_and_maps_use_the_same_bytes)
+TF_TEST_IN_CHILD(kernels_and_maps_use_the_same_bytes)
 {
    tf_need_cpu_driver();
    char *own = tf_scratch(8192);
@@ -153,7 +145,7 @@ bytes_of_generated_code(void)
    return total;
 }
 
-TEST_IN_CHILD(variants_are_bounded)
+TF_TEST_IN_CHILD(variants_are_bounded)
 {
    tf_need_cpu_driver();
    cl_kernel kernel = tf_build_kernel(
@@ -171,7 +163,7 @@ TEST_IN_CHILD(variants_are_bounded)
    TF_OK(clReleaseMemObject(buffer) | clReleaseKernel(kernel));
 }
 
-TEST_IN_CHILD(a_variable_limits_the_instruction_set)
+TF_TEST_IN_CHILD(a_variable_limits_the_instruction_set)
 {
    setenv("TREFOIL_CPU", "baseline", true);
    tf_need_cpu_driver();

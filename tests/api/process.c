@@ -222,3 +222,27 @@ TF_TEST(memory_stays_flat_in_a_long_run)
 {
    tf_test_in_child(run_for_long);
 }
+
+/* Each round waits for its launch. */
+static long
+grow_by_building(unsigned rounds)
+{
+   long before = resident_kib();
+   for (unsigned i = 0; i < rounds; i++) {
+      cl_kernel built = tf_build_kernel("kernel void k(global int *p) { ++*p; }", NULL);
+      TF_SET_ARG(built, 0, counts);
+      tf_launch(built, 1, 0);
+      TF_OK(clFinish(tf_queue()) | clReleaseKernel(built));
+   }
+   return resident_kib() - before;
+}
+
+TF_TEST_IN_CHILD(memory_stays_flat_over_many_builds)
+{
+   count_once();
+   grow_by_building(50);
+   long growth = grow_by_building(250);
+   for (int stretches = 1; stretches < 3 && growth >= 256; stretches++)
+      growth = grow_by_building(250);
+   TF_CHECK_MSG(growth < 256, "memory grew by %ld KiB", growth);
+}

@@ -83,6 +83,8 @@ TF_TEST(vectors_are_joined_by_commas)
       "-1,2,3 1.0,2.0 65535,65535");
    TF_CHECK_STR(print("\"%v4lx\", (ulong4)(0x123456789abcdef0, 1, 2, -1)"),
                 "123456789abcdef0,1,2,ffffffffffffffff");
+   TF_CHECK_STR(print("\"%v16ld\", (long16)(LONG_MIN, 1, 2, 3, (long8)4, 5, 6, 7, LONG_MAX)"),
+                "-9223372036854775808,1,2,3,4,4,4,4,4,4,4,4,5,6,7,9223372036854775807");
 }
 
 TF_TEST(strings_may_be_chosen_at_run_time)

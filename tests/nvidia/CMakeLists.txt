@@ -1,6 +1,6 @@
 # The test programs on the nvidia driver, which are skipped on a machine without such a GPU.
 get_directory_property(programs DIRECTORY .. BUILDSYSTEM_TARGETS)
-list(FILTER programs INCLUDE REGEX "^test_(api|kernels|programs|random|sequences|soak)")
+list(FILTER programs INCLUDE REGEX "^test_(api|faults|kernels|programs|random|sequences|soak)")
 foreach(program IN LISTS programs)
   trefoil_add_device_test(nvidia/gpu/${program} nvidia
     sh -c "test -e /dev/nvidiactl || exit 77 && exec \"$0\"" $<TARGET_FILE:${program}>)
@@ -26,6 +26,7 @@ function(add_fake_cuda_test name)
 endfunction()
 
 add_fake_cuda_test(cuda FAKE_CUDA_GPUS=3 $<TARGET_FILE:test_api_cuda>)
+add_fake_cuda_test(out_of_memory FAKE_CUDA_GPUS=1 $<TARGET_FILE:test_faults_out_of_memory>)
 add_fake_cuda_test(exhaustion $<TARGET_FILE:test_api_exhaustion>)
 trefoil_add_device_test(nvidia/no-gpu "" sh -c "test -z \"$(\"$@\" 2>&1 | grep -v '^ok ')\"" sh
   env LD_LIBRARY_PATH=${folder} FAKE_CUDA_GPUS=0 $<TARGET_FILE:test_api_cuda>

@@ -1,43 +1,20 @@
 /* Headers, on disk and embedded, and the cache's view of them. */
-#include <ftw.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "programs.h"
 
-static char folder[] = "/tmp/trefoil-test-XXXXXX";
-
-static int
-remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-   return remove(path);
-}
-
 __attribute__((constructor)) static void
-enter_folder(void)
+prepare_folders(void)
 {
-   if (!mkdtemp(folder) || chdir(folder) || mkdir("first", S_IRWXU) || mkdir("a -g b", S_IRWXU))
+   if (!tf_enter_scratch_folder() || mkdir("first", S_IRWXU) || mkdir("a -g b", S_IRWXU))
       abort();
-}
-
-__attribute__((destructor)) static void
-remove_folder(void)
-{
-   nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
-static void
-write_file(const char *path, const char *text)
-{
-   FILE *file = fopen(path, "w");
-   TF_CHECK(file);
-   bool written = fputs(text, file) >= 0;
-   TF_CHECK(fclose(file) == 0 && written);
 }
 
 TF_TEST(folders_may_be_quoted_and_relative)
 {
-   write_file("a -g b/quoted.h", "#define X 11\n");
+   tf_write_file("a -g b/quoted.h", "#define X 11\n");
    const char *source = "#include <quoted.h>\n" STORE("X");
    TF_CHECK_EQ(result_of(tf_build(source, "-I\"a -g b\"")), 11);
    TF_CHECK_EQ(result_of(tf_build(source, "-I 'a -g b/'")), 11);
@@ -47,7 +24,7 @@ TF_TEST(folders_may_be_quoted_and_relative)
 
 TF_TEST(a_path_may_come_from_a_macro)
 {
-   write_file("first/pasted.h", "#pragma once\nconstant int x = 12;\n");
+   tf_write_file("first/pasted.h", "#pragma once\nconstant int x = 12;\n");
    const char *source =
       "#include STRING(PATH/pasted.h)\n#include \"./first/pasted.h\"\n" STORE("x");
    TF_CHECK_EQ(
@@ -57,14 +34,14 @@ TF_TEST(a_path_may_come_from_a_macro)
 TF_TEST(the_cache_follows_the_files)
 {
    const char *source = "#include \"outer.h\"\n" STORE("X"), *options = "-I first -I 'a -g b'";
-   write_file("a -g b/outer.h", "#include <inner.h>\n");
-   write_file("a -g b/inner.h", "#define X 1\n");
+   tf_write_file("a -g b/outer.h", "#include <inner.h>\n");
+   tf_write_file("a -g b/inner.h", "#define X 1\n");
    TF_CHECK_EQ(result_of(tf_build(source, options)), 1);
-   write_file("a -g b/inner.h", "#define X 2\n");
+   tf_write_file("a -g b/inner.h", "#define X 2\n");
    TF_CHECK_EQ(result_of(tf_build(source, options)), 2);
 
    /* A new file earlier on the path hides one that has not changed. */
-   write_file("first/inner.h", "#define X 3\n");
+   tf_write_file("first/inner.h", "#define X 3\n");
    TF_CHECK_EQ(result_of(tf_build(source, options)), 3);
    TF_OK(remove("a -g b/outer.h"));
    TF_CHECK_CONTAINS(failure_of(from_source(source), options, CL_BUILD_PROGRAM_FAILURE), "outer.h");
@@ -73,12 +50,12 @@ TF_TEST(the_cache_follows_the_files)
 TF_TEST(the_cache_follows_the_current_folder)
 {
    const char *source = "#include \"here.h\"\n" STORE("X");
-   write_file("here.h", "#define X 1\n");
-   write_file("first/here.h", "#define X 2\n");
+   tf_write_file("here.h", "#define X 1\n");
+   tf_write_file("first/here.h", "#define X 2\n");
    TF_CHECK_EQ(result_of(tf_build(source, NULL)), 1);
    TF_OK(chdir("first"));
    cl_int result = result_of(tf_build(source, NULL));
-   TF_OK(chdir(folder));
+   TF_OK(chdir(".."));
    TF_CHECK_EQ(result, 2);
 }
 
@@ -88,6 +65,18 @@ TF_TEST(the_time_is_never_cached)
    cl_int before = result_of(tf_build(source, NULL));
    usleep(1100000);
    TF_CHECK(result_of(tf_build(source, NULL)) != before);
+}
+
+/* A zone 26 hours ahead of another has a different date, at any time. */
+TF_TEST(nor_is_the_date)
+{
+   cl_int days[2];
+   for (unsigned i = 0; i < 2; i++) {
+      setenv("TZ", i ? "EAST-14" : "WEST+12", true);
+      TF_OK(clUnloadPlatformCompiler(tf_platform()));
+      days[i] = result_of(tf_build(STORE("__DATE__[5]"), NULL));
+   }
+   TF_CHECK(days[0] != days[1]);
 }
 
 static cl_int
@@ -105,8 +94,8 @@ result_with_headers(const char *source, unsigned count, const char **names, cons
 
 TF_TEST(embedded_headers_come_first)
 {
-   write_file("one.h", "#error on disk\n");
-   write_file("first/one.h", "#error on disk\n");
+   tf_write_file("one.h", "#error on disk\n");
+   tf_write_file("first/one.h", "#error on disk\n");
    const char *names[] = {"one.h", "deep/two.h", "one.h", "./deep/three.h", "../four.h", "/five.h"};
    const char *texts[] = {"#define A 1",  "#include \"three.h\"", "#error repeated",
                           "#define B 20", "#define C 300",        "#define D 4000"};

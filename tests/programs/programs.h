@@ -11,6 +11,9 @@
 /* The source of a kernel that stores an expression, for result_of. */
 #define STORE(expression) "kernel void k(global int *out) { *out = " expression "; }\n"
 
+/* Where docs/binary-format.md puts the module's word count. */
+#define WORD_COUNT_OFFSET 44
+
 struct bytes {
    unsigned char *data;
    size_t size;

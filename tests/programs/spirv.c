@@ -1,9 +1,6 @@
 /* Programs from SPIR-V. The modules are taken out of Trefoil's own binaries. */
 #include "programs.h"
 
-/* Where docs/binary-format.md puts the module's word count. */
-#define WORD_COUNT_OFFSET 44
-
 enum {
    VERSION_WORD = 1,
    FIRST_INSTRUCTION = 5,

@@ -85,16 +85,21 @@ run_test(void (*run)(void))
 }
 
 void
+tf_test_alone(void (*body)(void))
+{
+   alarm(HANG_SECONDS);
+   enum outcome outcome = run_test(body);
+   exit(outcome == SKIPPED ? EXIT_SKIPPED : outcome == FAILED);
+}
+
+void
 tf_test_in_child(void (*body)(void))
 {
    fflush(NULL);
    pid_t child = fork();
    TF_CHECK(child >= 0);
-   if (child == 0) {
-      alarm(HANG_SECONDS);
-      enum outcome outcome = run_test(body);
-      exit(outcome == SKIPPED ? EXIT_SKIPPED : outcome == FAILED);
-   }
+   if (child == 0)
+      tf_test_alone(body);
    int status;
    TF_CHECK_EQ(waitpid(child, &status, 0), child);
    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SKIPPED)

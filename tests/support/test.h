@@ -18,8 +18,19 @@ __attribute__((noreturn, format(printf, 3, 4))) void tf_test_fail(const char *fi
                                                                   const char *format, ...);
 __attribute__((noreturn)) void tf_test_skip(const char *reason);
 
+/* Runs a function on the calling thread, and ends the process with its outcome. */
+__attribute__((noreturn)) void tf_test_alone(void (*body)(void));
+
 /* Runs a function in a forked child, whose failure, crash, hang or skip ends the running test. */
 void tf_test_in_child(void (*body)(void));
+
+#define TF_TEST_IN_CHILD(name)                                                                     \
+   static void name##_body(void);                                                                  \
+   TF_TEST(name)                                                                                   \
+   {                                                                                               \
+      tf_test_in_child(name##_body);                                                               \
+   }                                                                                               \
+   static void name##_body(void)
 
 #define TF_CHECK_MSG(condition, ...)                                                               \
    ((condition) ? (void)0 : tf_test_fail(__FILE__, __LINE__, __VA_ARGS__))

@@ -6,9 +6,11 @@
 #include "compiler/cache.h"
 #include "drivers/nvidia/nvidia.h"
 #include "util/os_time.h"
+#include "util/tf_thread.h"
 #include "util/tf_trace.h"
 
 #define LOG_SIZE 4096
+#define ASSEMBLER_STACK_SIZE (3 << 20)
 
 static atomic_uint loads_under_way;
 
@@ -73,12 +75,9 @@ is_sound(const struct tf_nv_code_header *header, size_t size)
    return ((const char *)header)[size - 1] == '\0';
 }
 
-static void *
-load(struct pipe_screen *screen, const void *data, size_t size, char **log)
+static struct tf_nv_code *
+load_here(struct pipe_screen *screen, const struct tf_nv_code_header *header, char **log)
 {
-   const struct tf_nv_code_header *header = data;
-   if (!is_sound(header, size))
-      return NULL;
    size_t slots_size = header->slot_count * sizeof(struct tf_nv_slot);
    struct tf_nv_code *code = malloc(sizeof(*code) + slots_size);
    if (!code || !tf_nv_enter(tf_nv_screen(screen))) {
@@ -99,6 +98,29 @@ load(struct pipe_screen *screen, const void *data, size_t size, char **log)
       *log = NULL;
    free(code);
    return NULL;
+}
+
+struct loading {
+   struct pipe_screen *screen;
+   const struct tf_nv_code_header *header;
+   char **log;
+   struct tf_nv_code *code;
+};
+
+static void *
+run_loading(void *data)
+{
+   struct loading *loading = data;
+   return loading->code = load_here(loading->screen, loading->header, loading->log);
+}
+
+static void *
+load(struct pipe_screen *screen, const void *data, size_t size, char **log)
+{
+   struct loading loading = {screen, data, log};
+   if (is_sound(data, size))
+      tf_thread_call(ASSEMBLER_STACK_SIZE, run_loading, &loading);
+   return loading.code;
 }
 
 static void

@@ -10,6 +10,18 @@ struct pipe_fence_handle {
    uint64_t mark;
 };
 
+/* It is never freed, and has no stream. */
+static struct pipe_fence_handle passed = {{1}};
+
+static void
+reference_fence(struct pipe_screen *screen, struct pipe_fence_handle **held,
+                struct pipe_fence_handle *fence)
+{
+   if (pipe_reference(*held ? &(*held)->reference : NULL, fence ? &fence->reference : NULL))
+      free(*held);
+   *held = fence;
+}
+
 /* CUDA submits work at once, so only a fence takes any. */
 static void
 flush(struct pipe_context *context, struct pipe_fence_handle **fence, unsigned flags)
@@ -18,14 +30,21 @@ flush(struct pipe_context *context, struct pipe_fence_handle **fence, unsigned f
    if (!fence || !tf_nv_enter(stream->screen))
       return;
    struct pipe_fence_handle model = {{1}, stream};
-   if (tf_nv_leave(tf_nv_stream_mark(stream, &model.mark)) && (*fence = malloc(sizeof(model))))
+   if (!tf_nv_leave(tf_nv_stream_mark(stream, &model.mark)))
+      return;
+   /* With no fence, commands would end while the GPU still used their memory. */
+   if ((*fence = malloc(sizeof(model))))
       **fence = model;
+   else if (tf_nv_stream_wait(stream, model.mark) == CU_SUCCESS)
+      reference_fence(context->screen, fence, &passed);
 }
 
 static void
 follow_fence(struct pipe_context *context, struct pipe_fence_handle *fence, uint64_t value)
 {
    struct tf_nv_stream *stream = tf_nv_context(context)->stream;
+   if (fence == &passed)
+      return;
    /* Gallium has no way to report a failure here. */
    if (!tf_nv_enter(stream->screen) ||
        !tf_nv_leave(tf_nv_stream_follow(stream, fence->stream, fence->mark)))
@@ -39,21 +58,12 @@ tf_nv_publish(struct pipe_context *context)
    return tf_nv_enter(stream->screen) && tf_nv_leave(tf_nv_stream_publish(stream));
 }
 
-static void
-reference_fence(struct pipe_screen *screen, struct pipe_fence_handle **held,
-                struct pipe_fence_handle *fence)
-{
-   if (pipe_reference(*held ? &(*held)->reference : NULL, fence ? &fence->reference : NULL))
-      free(*held);
-   *held = fence;
-}
-
 static bool
 finish_fence(struct pipe_screen *screen, struct pipe_context *context,
              struct pipe_fence_handle *fence, uint64_t timeout)
 {
    assert(timeout == OS_TIMEOUT_INFINITE);
-   return tf_nv_stream_wait(fence->stream, fence->mark) == CU_SUCCESS;
+   return fence == &passed || tf_nv_stream_wait(fence->stream, fence->mark) == CU_SUCCESS;
 }
 
 void

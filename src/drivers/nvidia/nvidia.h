@@ -9,6 +9,7 @@
 #include "drivers/nvidia/cuda.h"
 #include "util/list.h"
 #include "util/simple_mtx.h"
+#include "util/tf_span.h"
 
 #define TF_NV_SEGMENTS 4
 
@@ -73,8 +74,9 @@ struct tf_nv_resource {
    struct pipe_resource base;
    cu_address address; /* Of a buffer. */
    size_t size;
-   struct tf_nv_arena *arena; /* Of a mirrored or coherent buffer. */
-   cu_array *array;           /* Of a texture, as are the objects, which are made on first need. */
+   struct tf_nv_arena *arena; /* Of a mirrored or coherent buffer, as is its span. */
+   struct tf_span span;
+   cu_array *array; /* Of a texture, as are the objects, which are made on first need. */
    _Atomic uint64_t surface, textures[TF_NV_SAMPLER_COUNT];
 };
 

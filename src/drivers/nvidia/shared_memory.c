@@ -11,7 +11,6 @@
 
 #include "drivers/nvidia/nvidia.h"
 #include "util/u_inlines.h"
-#include "util/vma.h"
 
 /* CUDA maps and pins slowly, so small buffers share arenas. One of each kind is kept
  * empty for later. */
@@ -33,7 +32,7 @@ struct tf_nv_arena {
       PINNED,
       NEVER_PINNED
    } alias_state; /* Under that lock. */
-   struct util_vma_heap heap;
+   struct tf_span_heap heap;
 };
 
 static bool
@@ -119,7 +118,7 @@ create_arena(struct tf_nv_screen *screen, size_t size, bool is_coherent,
       return result;
    }
    simple_mtx_init(&arena->pinning, mtx_plain);
-   util_vma_heap_init(&arena->heap, arena->start, arena->size);
+   tf_span_heap_init(&arena->heap, arena->start, arena->size);
    *created = arena;
    return CU_SUCCESS;
 }
@@ -142,14 +141,13 @@ destroy_arena(struct tf_nv_arena *arena)
       tf_cuda.MemUnmap(arena->start, arena->size);
       tf_cuda.MemAddressFree(arena->start, arena->size);
    }
-   util_vma_heap_finish(&arena->heap);
    free(arena);
 }
 
 static bool
 is_empty(const struct tf_nv_arena *arena)
 {
-   return arena->heap.free_size == arena->size;
+   return tf_span_heap_is_unused(&arena->heap);
 }
 
 /* Takes another empty arena of the same kind off the list; or NULL. Needs the lock. */
@@ -168,9 +166,11 @@ take_spare(struct tf_nv_screen *screen, const struct tf_nv_arena *like)
 static bool
 place(struct tf_nv_arena *arena, struct tf_nv_resource *buffer)
 {
+   if (!tf_span_take(&arena->heap, &buffer->span, buffer->size))
+      return false;
    buffer->arena = arena;
-   buffer->address = util_vma_heap_alloc(&arena->heap, buffer->size, TF_NV_BUFFER_ALIGNMENT);
-   return buffer->address;
+   buffer->address = buffer->span.start;
+   return true;
 }
 
 static cu_result
@@ -230,7 +230,7 @@ tf_nv_free_shared(struct tf_nv_screen *screen, struct tf_nv_resource *buffer)
 {
    struct tf_nv_arena *arena = buffer->arena, *unwanted = NULL;
    simple_mtx_lock(&screen->lock);
-   util_vma_heap_free(&arena->heap, buffer->address, buffer->size);
+   tf_span_give_back(&arena->heap, &buffer->span);
    if (is_empty(arena) && arena->size > MAX_SPARE_ARENA) {
       list_del(&arena->link);
       unwanted = arena;

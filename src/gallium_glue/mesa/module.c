@@ -10,14 +10,15 @@
 #include "gallium_glue/mesa/background.h"
 #include "gallium_glue/mesa/hardware.h"
 #include "gallium_glue/mesa/llvmpipe_pool.h"
+#include "gallium_glue/mesa/settings.h"
 #include "nir.h"
 #include "util/driconf.h"
-#include "util/os_misc.h"
 #include "util/u_cpu_detect.h"
 #include "util/xmlconfig.h"
 
-/* The drivers run a compiler on the thread that launches. */
-#define STACK_SIZE ((size_t)4 << 20)
+/* The drivers run a compiler on the thread that launches, and llvmpipe keeps the private memory of
+ * eight work-items on its stack. */
+#define STACK_SIZE ((size_t)6 << 20)
 
 static void *
 load_shader(struct pipe_context *context, const void *data, size_t size)
@@ -60,11 +61,11 @@ open_llvmpipe(void (*run)(const struct tf_job *))
    };
    tf_llvmpipe_run = run;
    /* The rest of its threads only draw. */
-   os_set_option("LP_NUM_THREADS", "0", true);
+   tf_mesa_set("LP_NUM_THREADS", "0");
    /* Filtering 8-bit texels in 8 bits is too coarse for the CTS, and no faster. */
-   os_set_option("GALLIVM_PERF", "no_aos_sampling", false);
+   tf_mesa_set_default("GALLIVM_PERF", "no_aos_sampling");
    /* With AVX-512, LLVM miscompiles a choice between a value and a copysign. This leaves AVX2. */
-   os_set_option("GALLIUM_OVERRIDE_CPU_CAPS", "avx", false);
+   tf_mesa_set_default("GALLIUM_OVERRIDE_CPU_CAPS", "avx");
    struct sw_winsys *winsys = null_sw_create();
    struct pipe_screen *screen = winsys ? llvmpipe_create_screen(winsys) : NULL;
    if (screen)
@@ -116,7 +117,7 @@ open_zink(int node, bool software)
       node < 0 ? zink_create_screen(NULL, &config) : zink_drm_create_screen(node, &config, NULL);
    if (!screen && software) {
       config.driver_name_is_inferred = false;
-      os_set_option("LIBGL_ALWAYS_SOFTWARE", "true", true);
+      tf_mesa_set("LIBGL_ALWAYS_SOFTWARE", "true");
       screen = zink_create_screen(NULL, &config);
    }
    if (!screen)
