@@ -74,6 +74,9 @@ choose_own_group(const struct tf_kernel_ir *ir, const uint32_t size[3], uint16_t
       room *= 2;
    /* A loop often reads what the neighbouring rows read too; other kernels stream along rows. */
    unsigned row = ir->has_loop && size[1] >= 4 && room > MIN_VECTOR ? room / 4 : room;
+   /* The more rows run in step, the more they share. */
+   if (row < room && size[1] >= 8 && total >= cores * 64 * OWN_GROUP_SIZE)
+      room = 2 * OWN_GROUP_SIZE;
    /* A square uses up the lines of both a row-wise and a column-wise access. */
    if (ir->memory_order == TF_ORDER_MIXED && room >= OWN_GROUP_SIZE && size[1] >= MIN_VECTOR) {
       row = MIN_VECTOR;

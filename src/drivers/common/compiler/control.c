@@ -9,6 +9,8 @@
 
 /* A side with no more arithmetic than this costs less than a mispredicted branch around it. */
 #define MAX_UNGUARDED 8
+/* Instructions of a loop that gets a second copy. */
+#define MAX_COPIED_LOOP 200
 
 struct loop {
    LLVMBasicBlockRef exit;
@@ -16,6 +18,7 @@ struct loop {
       agreement;           /* A jump is real if work-items differ no more than this in taking it. */
    struct tf_slot running; /* The lanes that have not left, if any can alone. */
    unsigned masked_jumps;  /* So far. */
+   bool lanes_leave;
 };
 
 struct tf_flow {
@@ -241,30 +244,61 @@ emit_if(struct tf_translator *t, nir_if *branch)
    t->mask = outer;
 }
 
+/* An innermost loop of modest size, with a load that a mask makes dearer. */
+static bool
+gains_from_no_mask(struct tf_translator *t, nir_loop *loop)
+{
+   unsigned size = 0;
+   bool loads = false;
+   nir_foreach_block_in_cf_node(block, &loop->cf_node) {
+      if (nir_block_get_following_loop(block))
+         return false;
+      nir_foreach_instr(instr, block) {
+         size += instr->type != nir_instr_type_load_const;
+         loads |= instr->type == nir_instr_type_intrinsic &&
+                  nir_instr_as_intrinsic(instr)->intrinsic == nir_intrinsic_load_ssbo &&
+                  tf_shape_of(t->shapes, nir_get_scalar(nir_instr_def(instr), 0))->level > TF_CHUNK;
+      }
+   }
+   return loads && size <= MAX_COPIED_LOOP;
+}
+
+static void
+emit_iterations(struct tf_translator *t, nir_loop *nir, struct loop *loop)
+{
+   struct loop *outer_loop = t->flow->loop;
+   LLVMBasicBlockRef head = tf_new_block(t);
+   tf_enter_block(t, head);
+   if (loop->lanes_leave)
+      t->mask = tf_slot_load(t, &loop->running);
+   t->flow->loop = loop;
+   emit_list(t, &nir->body, loop->exit);
+   t->flow->loop = outer_loop;
+   LLVMBuildBr(t->builder, head);
+}
+
 static void
 emit_loop(struct tf_translator *t, nir_loop *nir)
 {
    nir_block *after = nir_cf_node_cf_tree_next(&nir->cf_node);
-   struct loop loop = {tf_new_block(t), t->chunk ? TF_CHUNK : TF_GROUP},
-               *outer_loop = t->flow->loop;
-   bool lanes_leave = t->shapes->merge_levels[after->index] > loop.agreement;
+   struct loop loop = {tf_new_block(t), t->chunk ? TF_CHUNK : TF_GROUP};
+   loop.lanes_leave = t->shapes->merge_levels[after->index] > loop.agreement;
    tf_phis_create(t, after, !t->chunk);
    struct tf_value outer = t->mask;
-   if (lanes_leave) {
+   if (loop.lanes_leave) {
       struct tf_value all = lanes_where(t, NULL, true);
       loop.running = tf_slot_create(t, LLVMTypeOf(all.parts[0]), all.count, false);
       tf_slot_store(t, &loop.running, all);
+   } else if (t->chunk && outer.count && gains_from_no_mask(t, nir)) {
+      /* Most masks come from a test of bounds, which all lanes pass but at the range's edge. */
+      LLVMBasicBlockRef masked = tf_new_block(t);
+      tf_go_on_if(t, tf_call(t, "llvm.expect", tf_all(t, outer), tf_int(t, 1, true)), masked);
+      t->mask = (struct tf_value){0};
+      emit_iterations(t, nir, &loop);
+      LLVMPositionBuilderAtEnd(t->builder, masked);
+      t->mask = outer;
    }
-
-   LLVMBasicBlockRef head = tf_new_block(t);
-   tf_enter_block(t, head);
-   if (lanes_leave)
-      t->mask = tf_slot_load(t, &loop.running);
-   t->flow->loop = &loop;
-   emit_list(t, &nir->body, loop.exit);
-   t->flow->loop = outer_loop;
-
-   LLVMBuildBr(t->builder, head);
+   emit_iterations(t, nir, &loop);
    LLVMMoveBasicBlockAfter(loop.exit, LLVMGetInsertBlock(t->builder));
    LLVMPositionBuilderAtEnd(t->builder, loop.exit);
    t->mask = outer;

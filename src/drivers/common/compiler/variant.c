@@ -1,5 +1,7 @@
 #include "drivers/common/compiler/variant.h"
 
+#define MAX_KEEPING_ROUNDS 2
+
 static const void *
 read_bytes(struct blob_reader *blob, size_t *size)
 {
@@ -81,6 +83,9 @@ tf_variant_find_buffers(struct tf_variant_request *request)
    if (request->key.distinct_buffers)
       tf_nir_infer_access(request);
    tf_nir_tidy(request->nir);
+   /* What leaves a loop under a test that folds can then leave the loop around it. */
+   for (unsigned i = 0; i < MAX_KEEPING_ROUNDS && tf_nir_keep_in_registers(request); i++)
+      tf_nir_tidy(request->nir);
 }
 
 static bool

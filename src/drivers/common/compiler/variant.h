@@ -23,7 +23,7 @@ void tf_variant_read(void *mem_ctx, struct blob_reader *blob, struct tf_variant_
 /* Builds the key into the shader and optimises it. Writes the start of the reply. */
 void tf_variant_fold(struct tf_variant_request *request, struct blob *reply);
 
-/* Then runs those of the two passes below that the key allows. */
+/* Then runs those of the three passes below that the key allows. */
 void tf_variant_find_buffers(struct tf_variant_request *request);
 
 /* Leaves only stores that write all their components. */
@@ -36,6 +36,8 @@ struct tf_candidates tf_nir_find_candidates(const struct tf_variant_request *req
 
 /* Turns global accesses into those of SSBOs whose "index" is an address within the buffer. */
 bool tf_nir_root_addresses(const struct tf_variant_request *request);
+
+bool tf_nir_keep_in_registers(const struct tf_variant_request *request);
 
 bool tf_nir_infer_access(const struct tf_variant_request *request);
 

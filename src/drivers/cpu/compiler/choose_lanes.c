@@ -42,6 +42,7 @@ struct demand {
    double arithmetic, gathering; /* Weighed by how deep in loops they lie. */
    unsigned chains;              /* Pieces that would keep the processor busy. */
    bool has_even_loop;
+   struct tf_strides *along_y; /* If set, what the rows share is left out. */
 };
 
 /* The registers that a def takes in each piece. */
@@ -178,6 +179,8 @@ measure(const struct tf_shapes *shapes, struct demand *demand)
       nir_foreach_instr(instr, block) {
          nir_def *def = nir_instr_def(instr);
          unsigned weight = def ? weight_of(shapes, def) : 0;
+         if (weight && demand->along_y && !tf_stride_of(demand->along_y, nir_get_scalar(def, 0)))
+            weight = 0;
          demand->instructions += def ? weight : instr->type == nir_instr_type_intrinsic;
          demand->wide_instructions += def && def->bit_size == 64 ? weight : 0;
          bool is_ragged_gather = is_ragged(shapes, loop) && gathers(shapes, instr);
@@ -199,15 +202,18 @@ measure(const struct tf_shapes *shapes, struct demand *demand)
    ralloc_free(changes);
 }
 
+/* `own` is the part of the demand that each further piece adds. */
 static bool
-is_too_many(const struct demand *demand, unsigned pieces, unsigned registers)
+is_too_many(const struct demand *demand, const struct demand *own, unsigned pieces,
+            unsigned registers)
 {
    /* Spilling a little costs less than waiting on a chain of results. */
    bool is_needed = demand->chains > pieces / 2;
    if (pieces == TF_MAX_PIECES && !(is_needed && demand->has_even_loop))
       return true;
    unsigned allowed = is_needed && pieces < TF_MAX_PIECES ? registers * 3 / 2 : registers - 2;
-   return pieces * demand->registers > allowed || pieces * demand->instructions > CODE_BUDGET;
+   return demand->registers + (pieces - 1) * own->registers > allowed ||
+          demand->instructions + (pieces - 1) * own->instructions > CODE_BUDGET;
 }
 
 struct tf_lanes
@@ -220,9 +226,17 @@ tf_cpu_choose_lanes(nir_shader *nir, unsigned subgroup, enum tf_cpu_isa isa)
    struct tf_lanes narrowest = tf_cpu_lay_out(size, subgroup, width, 1);
    void *mem_ctx = ralloc_context(NULL);
    struct demand demand = {0};
-   for (struct tf_shapes *shapes = tf_shapes_analyze(mem_ctx, nir, &narrowest); shapes->impl;
-        shapes++)
+   struct tf_shapes *all = tf_shapes_analyze(mem_ctx, nir, &narrowest);
+   for (struct tf_shapes *shapes = all; shapes->impl; shapes++)
       measure(shapes, &demand);
+   struct demand own = demand;
+   /* Where each piece is a row, what does not depend on y is loaded and computed once for all. */
+   if (size[0] <= width && size[1] > 1 && demand.has_even_loop && !all[1].impl) {
+      struct tf_strides along_y;
+      tf_strides_init(&along_y, mem_ctx, all->impl, NULL, 1);
+      own = (struct demand){.along_y = &along_y};
+      measure(all, &own);
+   }
    ralloc_free(mem_ctx);
 
    /* Where work-items walk lists of their own, lanes only add the cost of gathering and of waiting
@@ -236,7 +250,7 @@ tf_cpu_choose_lanes(nir_shader *nir, unsigned subgroup, enum tf_cpu_isa isa)
       return tf_cpu_lay_out(size, 0, MAX2(width / 2, 1), 1);
 
    unsigned pieces = TF_MAX_PIECES;
-   while (pieces > 1 && (is_too_many(&demand, pieces, registers) ||
+   while (pieces > 1 && (is_too_many(&demand, &own, pieces, registers) ||
                          (uint64_t)pieces * width * nir->scratch_size > PRIVATE_BUDGET))
       pieces /= 2;
    return tf_cpu_lay_out(size, subgroup, width, pieces);

@@ -8,6 +8,7 @@
 /* Bytes that one permutation picks from, and the most for which several still beat a gather. */
 #define WINDOW (2 * TF_MAX_WIDTH * 4)
 #define MAX_TABLE (4 * WINDOW)
+#define MAX_SAMENESS_DEPTH 8
 
 /* Each way leaves a piece's components in these variables. */
 struct load {
@@ -20,6 +21,28 @@ static void
 set_result(const struct load *load, unsigned component, LLVMValueRef vector)
 {
    LLVMBuildStore(load->access.t->builder, vector, load->results[component]);
+}
+
+/* Every second element of a block. Left to itself, LLVM merges several rounds of this into
+ * shuffles of twice the cost. */
+static LLVMValueRef
+every_second(const struct tf_access *access, LLVMValueRef block, unsigned first, unsigned stride,
+             bool is_deep)
+{
+   struct tf_translator *t = access->t;
+   if (!is_deep || access->width != TF_MAX_WIDTH || access->size != 4)
+      return tf_slice(t, block, first, 2, access->width * stride / 2);
+   int64_t indices[TF_MAX_WIDTH];
+   for (unsigned i = 0; i < TF_MAX_WIDTH; i++)
+      indices[i] = first + 2 * i;
+   LLVMValueRef halves[NIR_MAX_VEC_COMPONENTS / 2];
+   for (unsigned i = 0; i < stride / 2; i++) {
+      LLVMValueRef arguments[] = {tf_slice(t, block, 2 * i * TF_MAX_WIDTH, 1, TF_MAX_WIDTH),
+                                  tf_int_vector(t, 32, indices, TF_MAX_WIDTH),
+                                  tf_slice(t, block, (2 * i + 1) * TF_MAX_WIDTH, 1, TF_MAX_WIDTH)};
+      halves[i] = tf_intrinsic(t, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3);
+   }
+   return tf_concatenate(t, halves, stride / 2);
 }
 
 /* Splits evens from odds until each component stands alone. For a power-of-two stride that takes
@@ -36,7 +59,7 @@ unzip(const struct load *load, LLVMValueRef block, unsigned stride, unsigned com
       return;
    }
    for (unsigned i = 0; i < 2; i++)
-      unzip(load, tf_slice(access->t, block, i, 2, access->width * stride / 2), stride / 2,
+      unzip(load, every_second(access, block, i, stride, stride * step == 16), stride / 2,
             component + i * step, 2 * step);
 }
 
@@ -376,6 +399,24 @@ load_shared_by_piece(const struct tf_access *access, const struct tf_shape *resu
       tf_define(t, nir_get_scalar(&access->intr->def, c), values[c]);
 }
 
+/* Whether all pieces have the same vector, as rows of a group do in what depends on x alone. */
+static bool
+is_same_in_pieces(struct tf_translator *t, nir_scalar value, unsigned depth)
+{
+   value = nir_scalar_chase_movs(value);
+   const struct tf_shape *shape = tf_shape_of(t->shapes, value);
+   bool is_same = shape->level <= TF_CHUNK;
+   for (unsigned i = t->lanes->width; is_same && i < tf_lane_count(t->lanes); i++)
+      is_same = tf_shape_offset(shape, i) == tf_shape_offset(shape, i - t->lanes->width);
+   if (shape->level != TF_LANE || !nir_scalar_is_alu(value) || depth == MAX_SAMENESS_DEPTH)
+      return is_same;
+   const nir_op_info *info = &nir_op_infos[nir_scalar_alu_op(value)];
+   is_same = !info->output_size;
+   for (unsigned i = 0; is_same && i < info->num_inputs; i++)
+      is_same = is_same_in_pieces(t, nir_scalar_chase_alu_src(value, i), depth + 1);
+   return is_same;
+}
+
 void
 tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr)
 {
@@ -386,11 +427,16 @@ tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr)
       load_shared_by_piece(access, result);
       return;
    }
+   bool is_shared = !t->mask.count && intr->intrinsic != nir_intrinsic_load_scratch &&
+                    is_same_in_pieces(t, access->offset, 0) &&
+                    (!access->root.def || is_same_in_pieces(t, access->root, 0));
    struct tf_value values[NIR_MAX_VEC_COMPONENTS] = {0};
    for (load.piece = 0; load.piece < t->lanes->pieces; load.piece++) {
-      for (unsigned c = 0; c < access->components; c++)
-         load.results[c] = tf_variable(t, LLVMVectorType(access->element, access->width));
-      load_piece(&load, tf_access_is_within_margin(access));
+      if (!load.piece || !is_shared) {
+         for (unsigned c = 0; c < access->components; c++)
+            load.results[c] = tf_variable(t, LLVMVectorType(access->element, access->width));
+         load_piece(&load, tf_access_is_within_margin(access));
+      }
       for (unsigned c = 0; c < access->components; c++) {
          values[c].parts[load.piece] = tf_read_variable(t, load.results[c]);
          values[c].count = load.piece + 1;

@@ -61,8 +61,8 @@ find_walk(void *mem_ctx, struct tf_strides *across, nir_loop *loop, struct walk 
          int64_t step = address ? tf_stride_of(&along, nir_get_scalar(address, 0)) : 0;
          if (tf_stride_is_near(apart)) {
             walk->has_other_vectors = true;
-         } else if (apart && step > 0 && tf_stride_is_near(step)) {
-            walk->step = MAX2(walk->step, step);
+         } else if (apart && tf_stride_is_near(step)) {
+            walk->step = MAX2(walk->step, llabs(step));
             walk->narrowest = MIN2(walk->narrowest, data_of(instr)->num_components);
          } else {
             walk->has_gathers |= apart && step;

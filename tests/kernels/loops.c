@@ -1,0 +1,100 @@
+/* Loops whose accesses a driver may move, merge or share. Each body is also C, run on the host. */
+#include <stdio.h>
+#include <string.h>
+
+#include "run.h"
+
+#define WIDTH 150
+#define HEIGHT 70
+#define CELLS (WIDTH * HEIGHT)
+#define COUNT (4 * CELLS)
+
+typedef cl_uint uint;
+/* `own` is four words that no other work-item touches. */
+typedef void body(uint *in, uint *out, uint n, uint x, uint y, uint own);
+
+static void
+check_launch(cl_kernel kernel, body *on_host, uint n, bool has_one_buffer)
+{
+   static uint in[COUNT], out[COUNT];
+   for (uint i = 0; i < COUNT; i++)
+      in[i] = i * 2654435761u, out[i] = i * 40503u;
+   cl_mem buffers[] = {tf_buffer(sizeof(in), in), tf_buffer(sizeof(out), out)};
+   TF_SET_ARG(kernel, 0, buffers[has_one_buffer]);
+   TF_SET_ARG(kernel, 1, buffers[1]);
+   TF_SET_ARG(kernel, 2, n);
+   TF_OK(clEnqueueNDRangeKernel(tf_queue(), kernel, 2, NULL, (size_t[]){WIDTH + 10, HEIGHT + 2},
+                                NULL, 0, NULL, NULL));
+   for (uint i = 0; i < CELLS; i++)
+      on_host(has_one_buffer ? out : in, out, n, i % WIDTH, i / WIDTH, 4 * i);
+   const uint *result = tf_read(buffers[1]);
+   for (uint i = 0; i < COUNT; i++)
+      TF_CHECK_MSG(result[i] == out[i], "word %u differs, with n = %u", i, n);
+   for (unsigned i = 0; i < 2; i++)
+      TF_OK(clReleaseMemObject(buffers[i]));
+}
+
+static void
+check(const char *text, body *on_host, bool may_have_one_buffer)
+{
+   char source[1024];
+   snprintf(source, sizeof(source),
+            "kernel void k(global uint *in, global uint *out, uint n) {\n"
+            "   uint x = get_global_id(0), y = get_global_id(1), own = 4 * (y * %d + x);\n"
+            "   if (x < %d && y < %d) { %s } }",
+            WIDTH, WIDTH, HEIGHT, text);
+   cl_kernel kernel = tf_build_kernel(source, "");
+   static const uint counts[] = {37, 0, 1, 16};
+   for (unsigned i = 0; i < TF_COUNT(counts); i++)
+      check_launch(kernel, on_host, counts[i], false);
+   if (may_have_one_buffer)
+      check_launch(kernel, on_host, 5, true);
+   TF_OK(clReleaseKernel(kernel));
+}
+
+#define CASE(name, may_have_one_buffer, ...)                                                       \
+   static void name##_body(uint *in, uint *out, uint n, uint x, uint y,                            \
+                           uint own){__VA_ARGS__} TF_TEST(name)                                    \
+   {                                                                                               \
+      check(#__VA_ARGS__, name##_body, may_have_one_buffer);                                       \
+   }
+
+/* clang-format off */
+CASE(sums_in_memory_see_the_other_argument, true,
+     for (uint k = 0; k < n; k++) { out[own] += in[own + k % 4]; out[own + 1] ^= out[own] + k; })
+
+CASE(a_loop_that_never_runs_touches_nothing, false,
+     uint place = own + (x % 3 && n ? 0 : 0x1fff0000);
+     for (uint k = 0; k < n * (x % 3); k++) out[place] += in[k];)
+
+CASE(a_store_under_a_test_stays_under_it, false,
+     uint place = own + (x % 2 ? 0 : 0x1fff0000);
+     for (uint k = 0; k < n; k++) { if (x % 2 && in[k] > in[own]) out[place] += k; })
+
+CASE(a_moving_access_meets_a_fixed_one, true,
+     for (uint k = 0; k < n; k++) { out[own + 1] += k; out[own + k % 4] *= 3; }
+     for (uint k = 0; k < n; k++) { out[own + 2] += out[own + k % 4]; })
+
+CASE(every_exit_leaves_the_sum, true,
+     for (uint k = 0; k < n; k++) {
+        out[own] = out[own] * 5 + k;
+        if ((out[own] >> 7) % 13 == 0) break;
+        out[own + 3] += in[own + 1];
+     }
+     uint k = 0;
+     do { out[own + 2] = own + k; } while (++k < n);)
+
+CASE(nested_loops_share_a_sum, false,
+     for (uint j = x % 5; j < 4; j++) {
+        for (uint k = 0; k < n; k++) out[own + j] += in[k * 8 + x] * in[j + y];
+        for (uint k = 0; k < 40; k++) out[own] += in[k + y];
+     })
+
+CASE(rows_share_what_depends_on_x_alone, false,
+     for (uint k = 0; k < n; k++) out[own] += in[x * n + k] * in[y * n + k] + in[(x + y) * n + k];)
+
+CASE(a_run_is_walked_backwards, false,
+     uint sum = 1;
+     for (uint k = 0; k < n; k++) sum = sum * 3 + in[(x + 2 * y) * n + n - 1 - k];
+     out[own] = sum;)
+/* clang-format on */
