@@ -132,6 +132,7 @@ struct tf_target {
    bool software_native_math; /* native_exp and its kin come from the built-in library. */
    bool accurate_exp2;        /* The instruction for 2^x is within 2 ulp. */
    bool lacks_division;       /* It only estimates quotients and roots, even of doubles. */
+   bool reorders_work_items;  /* Its sub-groups need not be runs of its linear local ids. */
    bool heeds_noinline;
    bool adds_floats_atomically; /* Otherwise such an addition becomes a loop of swaps. */
    bool flushes_atomic_sums; /* That addition takes denormal floats in global memory for zeros. */

@@ -68,7 +68,8 @@ init_target(struct tf_target *target, const struct tf_screen *screen)
    /* A driver that leaves unrolling to the next compiler would hide neighbouring addresses. */
    if (!options->max_unroll_iterations)
       options->max_unroll_iterations = UNROLLED_ROUNDS;
-   /* What a driver does last for speed would here come before the passes that keep results right. */
+   /* What a driver does last for speed would here come before the passes that keep results right.
+    */
    target->lacks_division = options->lower_fdiv;
    options->lower_fdiv = options->force_f2f16_rtz = false;
    target->images_as_deref = pipe->caps.nir_images_as_deref;
@@ -99,7 +100,13 @@ static void
 init_subgroups(struct tf_target *target, const struct tf_screen *screen)
 {
    unsigned size = screen->pipe->compute_caps.subgroup_sizes;
-   if (!screen->extras->has_linear_subgroups || size > TF_MAX_SUBGROUP_SIZE)
+   target->reorders_work_items = screen->extras->has_full_subgroups;
+   /* The largest group may not fit in smaller ones. */
+   if (screen->extras->has_full_subgroups)
+      size &= TF_MAX_SUBGROUP_SIZE;
+   else if (!screen->extras->has_linear_subgroups)
+      return;
+   if (!size || size > TF_MAX_SUBGROUP_SIZE)
       return;
    target->subgroup_size = size;
    target->subgroup_sizes = size | screen->extras->other_subgroup_sizes;
@@ -161,7 +168,8 @@ tf_device_init(struct tf_device *device, struct tf_screen *screen)
    device->max_allocation = MIN2(device->max_allocation, device->memory_size);
    init_target(&device->target, screen);
    for (unsigned i = 0; i < 3; i++)
-      device->max_group_shape[i] = MIN2(caps->max_block_size[i], device->target.max_work_group_size);
+      device->max_group_shape[i] =
+         MIN2(caps->max_block_size[i], device->target.max_work_group_size);
    init_images(device);
    init_subgroups(&device->target, screen);
    init_atomics(&device->target, screen->extras);

@@ -56,6 +56,9 @@ struct tf_screen_extras {
    bool lacks_device_clock; /* Its shader_clock may count for one sub-group alone. */
    /* Its sub-groups have one size, and are runs of linear local ids. Vulkan promises neither. */
    bool has_linear_subgroups;
+   /* Or else, they have the size that a shader asks for and only a group's last is short, but local
+    * ids lie in them in any order. */
+   bool has_full_subgroups;
    /* A bit for each further size of sub-group that a shader may ask for. */
    uint32_t other_subgroup_sizes;
    bool has_independent_subgroups; /* Each makes progress while another waits for it. */

@@ -44,7 +44,6 @@ second_id_is_uniform(uint16_t width)
 {
    nir_builder *b = tf_new_kernel();
    nir_src *kept = tf_keep(b, nir_channel(b, nir_load_local_invocation_id(b), 1));
-   TF_CHECK(!TF_RUN(b, tf_nir_derive_local_ids, 8));
    TF_RUN(b, tf_nir_fold_launch_facts, &(struct tf_launch_facts){{width, 4, 1}}, NULL, 0);
    TF_CHECK(TF_RUN(b, tf_nir_derive_local_ids, 8));
    TF_CHECK_EQ(tf_count_intrinsics(b->shader, nir_intrinsic_load_local_invocation_id), 0);
@@ -57,6 +56,33 @@ TF_TEST(rows_of_whole_vectors_are_uniform)
 {
    TF_CHECK(second_id_is_uniform(16));
    TF_CHECK(!second_id_is_uniform(12));
+}
+
+static void
+replace_by(nir_builder *b, nir_intrinsic_op op, const int *values)
+{
+   nir_intrinsic_instr *load = tf_find_intrinsic(b->shader, op);
+   b->cursor = nir_before_instr(&load->instr);
+   nir_def *constant = nir_imm_ivec3(b, values[0], values[1], values[2]);
+   nir_def_replace(&load->def, nir_trim_vector(b, constant, load->def.num_components));
+}
+
+TF_TEST(ids_follow_the_subgroups_in_a_group_of_any_size)
+{
+   nir_builder *b = tf_new_kernel();
+   nir_def *id = nir_load_local_invocation_id(b);
+   nir_src *kept[3];
+   for (unsigned i = 0; i < 3; i++)
+      kept[i] = tf_keep(b, nir_channel(b, id, i));
+   TF_CHECK(TF_RUN(b, tf_nir_derive_local_ids, 32));
+   replace_by(b, nir_intrinsic_load_workgroup_size, (int[3]){5, 6, 7});
+   replace_by(b, nir_intrinsic_load_subgroup_id, (int[3]){3});
+   replace_by(b, nir_intrinsic_load_subgroup_invocation, (int[3]){18});
+   tf_nir_tidy(b->shader);
+   /* 3 * 32 + 18 = 4 + 5 * (4 + 6 * 3) */
+   TF_CHECK_EQ(tf_constant(kept[0]), 4);
+   TF_CHECK_EQ(tf_constant(kept[1]), 4);
+   TF_CHECK_EQ(tf_constant(kept[2]), 3);
 }
 
 static bool

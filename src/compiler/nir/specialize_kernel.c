@@ -65,8 +65,10 @@ specialize(nir_shader *nir, const struct tf_target *target)
 {
    NIR_PASS(_, nir, tf_nir_derive_subgroup_ids);
    tf_nir_optimize(nir);
-   if (target->host_lanes)
+   if (target->host_lanes && !nir->info.workgroup_size_variable)
       NIR_PASS(_, nir, tf_nir_derive_local_ids, target->host_lanes);
+   if (target->reorders_work_items && nir->info.api_subgroup_size)
+      NIR_PASS(_, nir, tf_nir_derive_local_ids, nir->info.api_subgroup_size);
    NIR_PASS(_, nir, nir_opt_idiv_const, 8);
    /* A resource has 32 bits for its size. */
    NIR_PASS(_, nir, tf_nir_split_offsets, target->host_lanes ? UINT64_MAX : UINT32_MAX);

@@ -20,20 +20,55 @@
  * eight work-items on its stack. */
 #define STACK_SIZE ((size_t)6 << 20)
 
-static void *
-load_shader(struct pipe_context *context, const void *data, size_t size)
+static bool
+has_subgroup_features(const struct pipe_screen *screen, unsigned features)
 {
-   struct pipe_screen *screen = context->screen;
+   return (screen->caps.shader_subgroup_supported_features & features) == features;
+}
+
+static nir_shader *
+read_shader(const struct pipe_screen *screen, const void *data, size_t size)
+{
    struct blob_reader reader;
    blob_reader_init(&reader, data, size);
-   nir_shader *nir = nir_deserialize(NULL, screen->nir_options[MESA_SHADER_COMPUTE], &reader);
-   /* Some would round conversions to halves towards zero, as OpenGL allows. */
-   if (nir->options->force_f2f16_rtz)
-      nir->info.float_controls_execution_mode |= FLOAT_CONTROLS_ROUNDING_MODE_RTE_FP16;
+   return nir_deserialize(NULL, screen->nir_options[MESA_SHADER_COMPUTE], &reader);
+}
+
+static void *
+create_state(struct pipe_context *context, nir_shader *nir)
+{
+   struct pipe_screen *screen = context->screen;
    if (screen->finalize_nir)
       screen->finalize_nir(screen, nir, true);
    struct pipe_compute_state state = {PIPE_SHADER_IR_NIR, nir, nir->info.shared_size};
    return context->create_compute_state(context, &state);
+}
+
+static void *
+load_shader(struct pipe_context *context, const void *data, size_t size)
+{
+   return create_state(context, read_shader(context->screen, data, size));
+}
+
+static void *
+load_hardware_shader(struct pipe_context *context, const void *data, size_t size)
+{
+   nir_shader *nir = read_shader(context->screen, data, size);
+   /* It would round conversions to halves towards zero, as OpenGL allows. */
+   if (nir->options->force_f2f16_rtz)
+      nir->info.float_controls_execution_mode |= FLOAT_CONTROLS_ROUNDING_MODE_RTE_FP16;
+   if (nir->info.api_subgroup_size &&
+       !has_subgroup_features(context->screen, PIPE_SHADER_SUBGROUP_FEATURE_ARITHMETIC |
+                                                  PIPE_SHADER_SUBGROUP_FEATURE_CLUSTERED)) {
+      const nir_lower_subgroups_options shuffles_only = {
+         .subgroup_size = nir->info.api_subgroup_size,
+         .ballot_bit_size = 32,
+         .ballot_components = 1,
+         .lower_reduce = true,
+      };
+      NIR_PASS(_, nir, nir_lower_subgroups, &shuffles_only);
+   }
+   return create_state(context, nir);
 }
 
 /* llvmpipe emits LLVM's fmuladd for ffma, which is fused if the processor can, yet it asks for ffma
@@ -84,7 +119,6 @@ with_extras(struct pipe_screen *screen, struct tf_screen_extras model)
    }
    *extras = model;
    extras->stack_size = STACK_SIZE;
-   extras->load_shader = load_shader;
    extras->finish_background_work = tf_mesa_finish_background_work;
    return (struct tf_driver_screen){screen, extras};
 }
@@ -99,6 +133,7 @@ open_zink(int node, bool software)
       /* It builds a pipeline before it knows that size, and keeps it when the size changes. */
       .ignores_variable_shared_mem = true,
       .lacks_device_clock = true,
+      .load_shader = load_shader,
    };
    static const driOptionDescription descriptions[] = {
 #include "gallium/drivers/zink/driinfo_zink.h"
@@ -132,8 +167,6 @@ open_zink(int node, bool software)
    return with_extras(screen, extras);
 }
 
-/* They get no sub-groups: Gallium does not promise that those are runs of linear local ids, and on
- * recent chips of both AMD and Intel they are not. */
 static struct tf_driver_screen
 open_hardware(int node, const char *driver, struct tf_mesa_reply *reply)
 {
@@ -143,7 +176,10 @@ open_hardware(int node, const char *driver, struct tf_mesa_reply *reply)
    struct tf_screen_extras extras = {
       .takes_globals_in_grid = screen->resource_get_address != NULL,
       .lacks_device_clock = true,
+      .has_full_subgroups = has_subgroup_features(screen, PIPE_SHADER_SUBGROUP_FEATURE_BALLOT |
+                                                             PIPE_SHADER_SUBGROUP_FEATURE_SHUFFLE),
       .has_64_bit_atomics = screen->shader_caps[MESA_SHADER_COMPUTE].int64_atomics,
+      .load_shader = load_hardware_shader,
    };
    return with_extras(screen, extras);
 }
