@@ -51,6 +51,9 @@ endfunction()
 
 trefoil_mesa_library(mesa_util "util|c11" PkgConfig::compression Threads::Threads m ${CMAKE_DL_LIBS})
 trefoil_mesa_library(mesa_nir "compiler|util|c11" mesa_util)
+if(-DHAVE_SPIRV_TOOLS IN_LIST mesa_definitions)
+  target_link_libraries(mesa_nir INTERFACE spirv_tools stdc++)
+endif()
 trefoil_mesa_library(mesa_gallium "gallium/auxiliary" mesa_util)
 # A hardware driver is many archives, which call each other in no order.
 add_library(mesa_drivers INTERFACE IMPORTED)
