@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* In C this header defines a variable, so only one file can include it. */
 /* The header defines this variable in each C file that includes it, and one of Mesa's may. */
 #define kDefaultMaxIdBound tf_spirv_default_id_bound
 #include <spirv-tools/libspirv.h>
