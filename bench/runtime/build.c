@@ -1,6 +1,7 @@
-/* Building small programs in a process whose compiler is already loaded. Drivers put off part of
+/* Building programs in a process whose compiler is already loaded. Drivers put off part of
  * the work until the first launch, so each time runs until the kernel's result is back. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cases.h"
@@ -152,6 +153,71 @@ same_binary(void)
    return finish(build_binary(), start);
 }
 
+static const char step_format[] =
+   "kernel void step%u(global uint *x)\n"
+   "{\n"
+   "   x[get_global_id(0)] = rotate(x[get_global_id(0)], 5u) * 9 + %uu;\n"
+   "}\n";
+
+/* Builds a program of many kernels, and queues each tenth before it waits. */
+static double
+time_kernels(unsigned count)
+{
+   salt += count;
+   size_t room = sizeof(step_format) + 32;
+   char *source = malloc(count * room), *end = source;
+   if (!source)
+      bench_stop(BENCH_FAILED, "out of memory");
+   for (unsigned i = 0; i < count; i++)
+      end += snprintf(end, room, step_format, i, salt - i);
+   cl_uint actual[ITEMS], expected[ITEMS];
+   for (cl_uint i = 0; i < ITEMS; i++)
+      expected[i] = i;
+   CL(clEnqueueWriteBuffer, bench_queue(), output, CL_TRUE, 0, sizeof(expected), expected, 0, NULL,
+      NULL);
+
+   double start = bench_now();
+   cl_program program =
+      CL_NEW(clCreateProgramWithSource, bench_context(), 1, &(const char *){source}, NULL);
+   bench_build(program, "");
+   for (unsigned step = 0; step < count; step += 10) {
+      char name[16];
+      snprintf(name, sizeof(name), "step%u", step);
+      cl_kernel kernel = CL_NEW(clCreateKernel, program, name);
+      CL(clSetKernelArg, kernel, 0, sizeof(output), &output);
+      CL(clEnqueueNDRangeKernel, bench_queue(), kernel, 1, NULL, GLOBAL(ITEMS), NULL, 0, NULL,
+         NULL);
+      CL(clReleaseKernel, kernel);
+      for (cl_uint i = 0; i < ITEMS; i++)
+         expected[i] = (expected[i] << 5 | expected[i] >> 27) * 9 + salt - step;
+   }
+   CL(clEnqueueReadBuffer, bench_queue(), output, CL_TRUE, 0, sizeof(actual), actual, 0, NULL,
+      NULL);
+   double elapsed = bench_now() - start;
+   bench_check_bytes(actual, expected, sizeof(actual));
+   CL(clReleaseProgram, program);
+   free(source);
+   return elapsed;
+}
+
+static double
+kernels_50(void)
+{
+   return time_kernels(50);
+}
+
+static double
+kernels_250(void)
+{
+   return time_kernels(250);
+}
+
+static double
+kernels_1000(void)
+{
+   return time_kernels(1000);
+}
+
 /* A child keeps these programs out of the user's caches, and the user's out of the times. */
 static double
 time_builds(const struct bench_case *bench)
@@ -177,5 +243,8 @@ const struct bench_case build_cases[] = {
    {"build/link", SAMPLED_BY(link_objects)},
    {"build/through-binary", SAMPLED_BY(new_source_through_binary)},
    {"build/binary-reload", SAMPLED_BY(same_binary)},
+   {"build/50-kernels", SAMPLED_BY(kernels_50)},
+   {"huge-build/250-kernels", SAMPLED_BY(kernels_250)},
+   {"huge-build/1000-kernels", SAMPLED_BY(kernels_1000)},
    {0},
 };

@@ -76,21 +76,42 @@ enter(void)
    pthread_mutex_lock(&lock);
 }
 
-bool
-tf_background_post(struct tf_task *task)
+static void
+add_thread(void)
 {
-   enter();
    pthread_t thread;
    if (tasks.threads < tf_topology()->cores &&
        tf_thread_create(&thread, "trefoil-compile", work, NULL)) {
       pthread_detach(thread);
       tasks.threads++;
    }
+}
+
+bool
+tf_background_post(struct tf_task *task)
+{
+   enter();
+   add_thread();
    bool is_taken = tasks.threads > 0;
    if (is_taken)
       list_addtail(&task->link, &tasks.waiting[task->need]);
    pthread_mutex_unlock(&lock);
    return is_taken;
+}
+
+void
+tf_background_hurry(const void *subject)
+{
+   enter();
+   list_for_each_entry(struct tf_task, task, &tasks.waiting[TF_TASK_LASTING], link) {
+      if (task->subject == subject) {
+         task->need = TF_TASK_AWAITED;
+         list_move_to(&task->link, &tasks.waiting[TF_TASK_AWAITED]);
+         add_thread();
+         break;
+      }
+   }
+   pthread_mutex_unlock(&lock);
 }
 
 void

@@ -16,11 +16,15 @@ enum tf_task_need {
 struct tf_task {
    void (*run)(struct tf_task *task); /* May free the task. */
    enum tf_task_need need;
+   const void *subject;
    struct list_head link;
 };
 
 /* Returns false if no thread can take it. */
 bool tf_background_post(struct tf_task *task);
+
+/* Says that something now waits for the lasting task with that subject. */
+void tf_background_hurry(const void *subject);
 
 /* Gives the lasting tasks a little time to end. */
 void tf_background_finish(void);

@@ -136,7 +136,7 @@ add_shape(struct tf_driver_kernel *kernel, struct tf_kernel_variant *shape)
 static bool
 serves(const struct tf_kernel_variant *shape, const struct tf_variant_query *query)
 {
-   return shape->base.loaded && (!shape->base.is_draft || query->takes_draft);
+   return shape->base.loaded && !shape->is_retired && (!shape->base.is_draft || query->takes_draft);
 }
 
 static struct tf_kernel_variant *
@@ -183,6 +183,7 @@ tf_driver_variant_improve(struct tf_driver_kernel *kernel, struct tf_driver_vari
    struct tf_order *order = look_up(kernel, &shape->key, query) == shape
                                ? tf_order_create(kernel, &shape->key, &for_best)
                                : NULL;
+   shape->is_retired = order;
    if (order)
       tf_order_post(order, TF_TASK_LASTING, shape, &shape->successor);
    simple_mtx_unlock(&kernel->lock);

@@ -58,7 +58,8 @@ void tf_driver_variant_release(struct tf_driver_variant *variant, uint64_t run_n
 void tf_driver_variant_order_ahead(struct tf_driver_kernel *kernel,
                                    const struct tf_variant_query *query);
 
-/* Starts to compile what will replace a draft that the query has acquired. Once for each draft. */
+/* Starts to compile what will replace a draft that the query has acquired; once for each draft.
+ * The next launch waits for that, so that a program which times its kernel times the best code. */
 void tf_driver_variant_improve(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
                                const struct tf_variant_query *query);
 

@@ -212,7 +212,7 @@ void
 tf_order_post(struct tf_order *order, enum tf_task_need need, struct tf_kernel_variant *shape,
               _Atomic(struct tf_kernel_variant *) *field)
 {
-   order->task = (struct tf_task){deliver, need};
+   order->task = (struct tf_task){deliver, need, shape};
    order->shape = shape;
    order->field = field;
    shape->references++;
@@ -227,6 +227,8 @@ tf_order_post(struct tf_order *order, enum tf_task_need need, struct tf_kernel_v
 void
 tf_order_await(struct tf_kernel_variant *shape)
 {
+   if (shape->orderer == getpid())
+      tf_background_hurry(shape);
    for (uint32_t seen; seen = tf_signal_count(&order_ended), shape->orderer == getpid();) {
       tf_signal_wait(&order_ended, seen, 0);
       tf_thread_code_ready_ns = os_time_get_nano();

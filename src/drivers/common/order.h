@@ -21,6 +21,7 @@ struct tf_kernel_variant {
    struct list_head link;
    _Atomic(struct tf_kernel_variant *) successor;
    _Atomic pid_t orderer; /* The process that is compiling its successor or a tuned one; or 0. */
+   bool is_retired;       /* A draft that serves no more launches. */
    struct tf_candidates candidates;
    uint64_t values[TF_MAX_CONSTANTS], held_since[TF_MAX_CONSTANTS];
    _Atomic uint64_t run_ns;

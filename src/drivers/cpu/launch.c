@@ -12,8 +12,8 @@
 #define MAX_TINY_VECTORS 64
 /* Data up to this size is quick to reach even without prefetching. */
 #define NEAR_CACHE_SIZE (4 << 20)
-/* A draft is replaced once it has done this much work, which takes some tenths of a millisecond. */
-#define HOT_DRAFT_WORK 1000000
+/* A draft is replaced once it has done this much work, which takes some 25 microseconds. */
+#define HOT_DRAFT_WORK 100000
 
 struct plan {
    struct tf_launch_hints hints;
