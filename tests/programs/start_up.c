@@ -191,3 +191,27 @@ TF_TEST(the_build_reports_variables_that_no_launch_could_hold)
       "private memory");
    TF_OK(clReleaseProgram(built(from_source(source), "-DLENGTH=200")));
 }
+
+/* Clang hands such names on to the translator, which makes valid SPIR-V of them. */
+TF_TEST(what_builds_can_be_launched)
+{
+   const char *devices = getenv("TREFOIL_DEVICES");
+   if (!devices || (strcmp(devices, "cpu") != 0 && strcmp(devices, "nvidia") != 0))
+      tf_test_skip("Mesa's drivers have no way to refuse a kernel");
+   static const char *const oddities[][2] = {
+      {"double __spirv_ocl_native_sin(double)", "__spirv_ocl_native_sin((double)*out)"},
+      {"long __spirv_ocl_s_mul24(long, long)", "__spirv_ocl_s_mul24((long)*out, 3L)"},
+      {"uint __spirv_BuiltInWarpIDNV(void)", "__spirv_BuiltInWarpIDNV()"},
+   };
+   for (unsigned i = 0; i < TF_COUNT(oddities); i++) {
+      char source[256];
+      snprintf(source, sizeof(source), "%s __attribute__((overloadable));\n" STORE("%s"),
+               oddities[i][0], oddities[i][1]);
+      cl_program program = from_source(source);
+      if (build(program, NULL) == CL_SUCCESS)
+         TF_CHECK_EQ(run(program), 0);
+      else
+         TF_CHECK_CONTAINS(log_of(program), "error: ");
+      TF_OK(clReleaseProgram(program));
+   }
+}

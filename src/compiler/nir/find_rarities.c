@@ -72,10 +72,21 @@ is_common_value(gl_system_value value)
    }
 }
 
+/* Processors lack these. The library stands in for them, at the types that OpenCL has. */
+static bool
+is_transcendental(nir_op op)
+{
+   return op == nir_op_fsin || op == nir_op_fcos || op == nir_op_fexp2 || op == nir_op_flog2 ||
+          op == nir_op_fpow || op == nir_op_ldexp || op == nir_op_frexp_exp ||
+          op == nir_op_frexp_sig;
+}
+
 static bool
 is_common(nir_instr *instr)
 {
    switch (instr->type) {
+   case nir_instr_type_alu:
+      return !is_transcendental(nir_instr_as_alu(instr)->op);
    case nir_instr_type_intrinsic:
       return is_common_intrinsic(nir_instr_as_intrinsic(instr));
    case nir_instr_type_tex: {
@@ -115,8 +126,8 @@ tf_spirv_has_rarities(const uint32_t *words, size_t word_count)
    glsl_type_singleton_init_or_ref();
    char *log = ralloc_strdup(NULL, "");
    void *mem_ctx = ralloc_context(NULL);
-   /* The other choices only take instructions away from spirv_to_nir that it knows. */
-   const struct tf_builtin_choice choice = {.has_symbol = tf_library_has_symbol};
+   const struct tf_builtin_choice choice = {.has_symbol = tf_library_has_symbol,
+                                            .software_native_math = true};
    nir_shader *nir = tf_spirv_check_lengths(words, word_count, &log)
                         ? tf_nir_from_spirv(mem_ctx, words, word_count, NULL, &choice, &log)
                         : NULL;
