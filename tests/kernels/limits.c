@@ -53,19 +53,23 @@ run_with_private_words(size_t words, size_t group_size, const char *barrier, cl_
 {
    char options[96];
    snprintf(options, sizeof(options), "-cl-std=CL3.0 -DWORDS=%zu -DBARRIER=%s", words, barrier);
-   cl_kernel kernel =
-      tf_build_kernel("kernel void k(global uint *out) {\n"
-                      "   uint own[WORDS], i = get_global_id(0), far = WORDS - 1 - out[i];\n"
-                      "   own[far] = i;\n"
-                      "   own[out[i]] = 7;\n"
-                      "   BARRIER(CLK_GLOBAL_MEM_FENCE);\n"
-                      "   out[i] = own[WORDS - 1 - out[i]] + own[out[i]];\n"
-                      "}",
-                      options);
+   const char *source = "kernel void k(global uint *out) {\n"
+                        "   uint own[WORDS], i = get_global_id(0), far = WORDS - 1 - out[i];\n"
+                        "   own[far] = i;\n"
+                        "   own[out[i]] = 7;\n"
+                        "   BARRIER(CLK_GLOBAL_MEM_FENCE);\n"
+                        "   out[i] = own[WORDS - 1 - out[i]] + own[out[i]];\n"
+                        "}";
+   cl_program program = TF_CREATE(clCreateProgramWithSource, tf_context(), 1, &source, NULL);
+   cl_int status = clBuildProgram(program, 0, NULL, options, NULL, NULL);
+   cl_kernel kernel = status == CL_SUCCESS ? TF_CREATE(clCreateKernel, program, "k") : NULL;
+   TF_OK(clReleaseProgram(program));
+   if (!kernel)
+      return status;
    cl_mem buffer = tf_buffer(group_size * sizeof(cl_uint), NULL);
    TF_SET_ARG(kernel, 0, buffer);
    cl_event done;
-   cl_int status =
+   status =
       clEnqueueNDRangeKernel(tf_queue(), kernel, 1, NULL, &group_size, &group_size, 0, NULL, &done);
    if (status == CL_SUCCESS) {
       clWaitForEvents(1, &done);
@@ -78,18 +82,18 @@ run_with_private_words(size_t words, size_t group_size, const char *barrier, cl_
    return status;
 }
 
-TF_TEST(private_memory_is_there_or_the_launch_fails)
+TF_TEST(private_memory_is_there_or_the_build_or_the_launch_fails)
 {
    tf_need_cpu_driver();
    cl_uint last;
    /* 64 GiB for the group. */
-   TF_CHECK_EQ(run_with_private_words(1 << 24, 1024, "barrier", &last), CL_OUT_OF_RESOURCES);
+   TF_CHECK_EQ(run_with_private_words(1 << 24, 1024, "barrier", &last), CL_BUILD_PROGRAM_FAILURE);
    /* Sizes and lengths that wrap in 32 bits. */
    const size_t too_many[] = {GIB - 1, GIB, GIB + 4, 4 * GIB + 4};
    for (unsigned i = 0; i < TF_COUNT(too_many); i++)
       TF_CHECK_EQ(run_with_private_words(too_many[i], 4, "barrier", &last), CL_OUT_OF_RESOURCES);
    TF_CHECK_EQ(run_with_private_words(140000000, 4, "sub_group_barrier", &last),
-               CL_OUT_OF_RESOURCES);
+               CL_BUILD_PROGRAM_FAILURE);
    TF_OK(run_with_private_words(1 << 14, 1024, "barrier", &last));
    TF_CHECK_EQ(last, 1023 + 7);
    TF_OK(run_with_private_words(1 << 22, 4, "barrier", &last));
