@@ -236,6 +236,8 @@ TF_TEST(intel_shuffles_and_buffer_blocks)
       "CHECK(intel_sub_group_block_read2(own).y == lane + size);\n"
       "barrier(CLK_GLOBAL_MEM_FENCE);",
       "int", 0, 1);
+   check_sizes("CHECK(intel_sub_group_shuffle((half4)(0, 1, v, 3), 2).z == V(first + 2));", "half",
+               0, 1);
 }
 
 static void

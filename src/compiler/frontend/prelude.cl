@@ -32,7 +32,7 @@ __TF_SHUFFLES(double)
 #endif
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-__TF_SHUFFLES(half)
+__TF_VECTORS(half) /* The extension has only the scalar; CLBlast shuffles vectors. */
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable
 #endif
 __TF_BLOCKS() __TF_BLOCKS(2) __TF_BLOCKS(4) __TF_BLOCKS(8)
