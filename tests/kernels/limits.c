@@ -87,11 +87,12 @@ TF_TEST(private_memory_is_there_or_the_build_or_the_launch_fails)
    tf_need_cpu_driver();
    cl_uint last;
    /* 64 GiB for the group. */
-   TF_CHECK_EQ(run_with_private_words(1 << 24, 1024, "barrier", &last), CL_BUILD_PROGRAM_FAILURE);
+   TF_CHECK_EQ(run_with_private_words(1 << 24, 1024, "barrier", &last), CL_OUT_OF_RESOURCES);
    /* Sizes and lengths that wrap in 32 bits. */
    const size_t too_many[] = {GIB - 1, GIB, GIB + 4, 4 * GIB + 4};
    for (unsigned i = 0; i < TF_COUNT(too_many); i++)
-      TF_CHECK_EQ(run_with_private_words(too_many[i], 4, "barrier", &last), CL_OUT_OF_RESOURCES);
+      TF_CHECK_EQ(run_with_private_words(too_many[i], 4, "barrier", &last),
+                  CL_BUILD_PROGRAM_FAILURE);
    TF_CHECK_EQ(run_with_private_words(140000000, 4, "sub_group_barrier", &last),
                CL_BUILD_PROGRAM_FAILURE);
    TF_OK(run_with_private_words(1 << 14, 1024, "barrier", &last));
