@@ -152,6 +152,13 @@ init_addresses(struct tf_device *device)
       device->type == CL_DEVICE_TYPE_GPU && (caps->pci_group || caps->pci_bus || caps->pci_device);
 }
 
+/* Some drivers give a token figure among their compute capabilities. */
+static uint64_t
+gpu_memory(const struct pipe_screen *pipe)
+{
+   return MAX2(pipe->compute_caps.max_global_size, (uint64_t)pipe->caps.video_memory << 20);
+}
+
 void
 tf_device_init(struct tf_device *device, struct tf_screen *screen)
 {
@@ -164,7 +171,7 @@ tf_device_init(struct tf_device *device, struct tf_screen *screen)
    device->compute_units = on_host ? tf_topology()->cores : caps->max_compute_units;
    device->simd_width = 1u << util_logbase2(caps->subgroup_sizes);
    device->max_allocation = tf_memory_max_size(screen);
-   device->memory_size = on_host ? tf_topology()->memory : caps->max_global_size;
+   device->memory_size = on_host ? tf_topology()->memory : gpu_memory(screen->pipe);
    device->max_allocation = MIN2(device->max_allocation, device->memory_size);
    init_target(&device->target, screen);
    for (unsigned i = 0; i < 3; i++)

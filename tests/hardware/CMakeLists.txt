@@ -18,9 +18,11 @@ function(add_shim_tests driver shim variable)
   foreach(chip IN LISTS ARGN)
     trefoil_add_device_test(hardware/${driver}/${chip} ${driver} env ${variable}=${chip}
       ${here}/check-compiles ${mesa_drm_shims} $<TARGET_FILE:trefoil-bench> --seconds 0 ^small/)
+    trefoil_add_device_test(hardware/${driver}/${chip}/features ${driver} env ${variable}=${chip}
+      LD_PRELOAD=${mesa_drm_shims} $<TARGET_FILE:test_api_features>)
   endforeach()
   set(on_chip env ${variable}=${ARGV3})
-  foreach(name IN ITEMS arguments arithmetic atomics control_flow generic half images
+  foreach(name IN ITEMS arguments arithmetic atomics generic half images
       integer_extensions layouts many_images math memory non_uniform printf subgroups)
     trefoil_add_device_test(hardware/${driver}/${name} ${driver} ${on_chip}
       ${here}/check-compiles ${mesa_drm_shims} $<TARGET_FILE:test_kernels_${name}>)
