@@ -14,7 +14,6 @@ enum {
    ANY_GLOBAL = -1, /* Except this one, which overlaps the buffers and the images. */
    IMAGES = -2,
    LOCAL = -3,
-   PRIVATE = -4,
 };
 
 /* When the first iteration comes to an access. */
@@ -146,10 +145,10 @@ note(struct survey *s, nir_intrinsic_instr *intr, enum reach reach)
    case nir_intrinsic_store_shared:
       access.region = LOCAL;
       break;
+   /* Private memory is as cheap as a spill, and nothing else reaches it. */
    case nir_intrinsic_load_scratch:
    case nir_intrinsic_store_scratch:
-      access.region = PRIVATE;
-      break;
+      return true;
    case nir_intrinsic_load_global:
    case nir_intrinsic_store_global:
       break;
