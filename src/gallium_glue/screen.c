@@ -77,7 +77,7 @@ add_without_node(struct list *list, const char *name)
    add_from_mesa(list, (struct tf_mesa_request){name, .software = true});
 }
 
-static void
+UNUSED static void
 add_hardware(struct list *list, const char *name)
 {
    u_foreach_bit64(index, tf_render_nodes()) {
