@@ -41,7 +41,7 @@ include(Dependencies)
 include(Sanitizers)
 
 enable_testing()
-foreach(folder IN ITEMS src icd examples bench tests)
+foreach(folder IN ITEMS src icd tools/cc examples bench tests)
   add_subdirectory(${folder})
 endforeach()
 include(Install)

@@ -9,8 +9,14 @@ function(trefoil_install folder)
 endfunction()
 
 trefoil_install(${CMAKE_INSTALL_LIBDIR} TrefoilOpenCL)
-trefoil_install(${CMAKE_INSTALL_LIBDIR}/trefoil trefoil-compile-server trefoil-mesa)
+trefoil_install(${CMAKE_INSTALL_LIBDIR}/trefoil trefoil-compile-server trefoil-mesa trefoil-cc)
 trefoil_install(${CMAKE_INSTALL_BINDIR} render-knot trefoil-bench)
+file(RELATIVE_PATH cc_from_bin ${CMAKE_INSTALL_FULL_BINDIR}
+  ${CMAKE_INSTALL_FULL_LIBDIR}/trefoil/trefoil-cc)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
+file(CREATE_LINK ${cc_from_bin} ${PROJECT_BINARY_DIR}/links/trefoil-cc SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/links/trefoil-cc TYPE BIN)
+install(FILES tools/cc/trefoil-cc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY include/trefoil TYPE INCLUDE)
 set_target_properties(trefoil-compile-server trefoil-mesa PROPERTIES
   INSTALL_RPATH ${TREFOIL_LLVM_ROOT}/lib)
@@ -48,6 +54,7 @@ install(FILES README.md CHANGELOG.md LICENSE ${PROJECT_BINARY_DIR}/copyright DES
 install(DIRECTORY docs examples DESTINATION ${documents}
   PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 
+set(CMAKE_STRIP ${PROJECT_SOURCE_DIR}/scripts/strip)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME trefoil)
 set(CPACK_PACKAGE_CONTACT "The Trefoil authors" CACHE STRING "The package's maintainer")

@@ -12,8 +12,11 @@ add_subdirectory(gallium_glue)
 
 file(GLOB library_sources CONFIGURE_DEPENDS api/*.c core/*.c)
 set(exports ${PROJECT_SOURCE_DIR}/icd/exports.map)
-add_library(TrefoilOpenCL MODULE ${library_sources})
-target_link_libraries(TrefoilOpenCL PRIVATE tf_compiler tf_gallium_glue)
+# trefoil-cc holds the same objects.
+add_library(tf_library OBJECT ${library_sources})
+target_link_libraries(tf_library PUBLIC tf_compiler tf_gallium_glue)
+add_library(TrefoilOpenCL MODULE)
+target_link_libraries(TrefoilOpenCL PRIVATE tf_library)
 # -Bsymbolic keeps our cl* names from binding to the loader's. Our threads outlive any dlclose.
 target_link_options(TrefoilOpenCL PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic
   ${no_undefined_symbols} LINKER:-z,nodelete)

@@ -29,6 +29,8 @@ struct server {
    int64_t loaded_at; /* A guess, until it has answered. */
 };
 
+FILE *tf_server_output;
+
 static struct server servers[MAX_SERVERS];
 static unsigned server_limit;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -180,7 +182,8 @@ receive_reply(int socket, struct tf_reply_header *header, struct tf_reply *reply
 
    /* The output holds the dumps that were asked for, or the last words of a failing library. */
    if (tf_debug_flags())
-      fwrite(reply->log + header->log_size, 1, header->output_size, stderr);
+      fwrite(reply->log + header->log_size, 1, header->output_size,
+             tf_server_output ? tf_server_output : stderr);
    reply->log[header->log_size + (header->succeeded ? 0 : header->output_size)] = '\0';
    return ANSWERED;
 }

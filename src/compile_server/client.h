@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "compile_server/protocol.h"
 
@@ -11,6 +12,9 @@ struct tf_reply {
    size_t size;
    char *log; /* NULL only if memory ran out. */
 };
+
+/* Where what TREFOIL_DEBUG makes a server print goes, if not to standard error. */
+extern FILE *tf_server_output;
 
 /* Returns whether the request succeeded. If the server died, the log says so. */
 bool tf_server_call(enum tf_request type, const struct blob *request, struct tf_reply *reply);

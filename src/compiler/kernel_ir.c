@@ -74,7 +74,9 @@ tf_kernel_ir_create(const struct tf_target *target, const struct tf_module *modu
    struct blob request;
    blob_init(&request);
    blob_write_bytes(&request, target, sizeof(*target));
-   blob_write_uint32(&request, module->codegen_flags);
+   /* Even a binary that was built without lines has names. */
+   blob_write_uint32(&request,
+                     module->codegen_flags | (tf_debug(TF_DEBUG_LINES) ? TF_CODEGEN_LINES : 0));
    tf_signature_write_layout(&request, kernel);
    bool slices = module->kernel_count >= MANY_KERNELS;
    blob_write_uint32(&request, slices);

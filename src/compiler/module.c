@@ -10,7 +10,7 @@
 /* Limits on what a reader believes. The sizes are those of records with empty strings. */
 #define MIN_SIGNATURE_BYTES 24
 #define MIN_ARGUMENT_BYTES 26
-#define KNOWN_CODEGEN_FLAGS (2 * TF_CODEGEN_IS_RARE - 1)
+#define KNOWN_CODEGEN_FLAGS (2 * TF_CODEGEN_LINES - 1)
 /* Among the flags in the bytes, so that a release which knows no such data refuses them. */
 #define HAS_DATA (1u << 31)
 

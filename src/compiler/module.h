@@ -24,6 +24,7 @@ enum tf_codegen_flag {
    TF_CODEGEN_NON_UNIFORM = 1 << 9, /* The groups at the edges of a range may be smaller. */
    TF_CODEGEN_MAY_FAIL = 1 << 10,   /* No option: the build must try to lower its kernels. */
    TF_CODEGEN_IS_RARE = 1 << 11,    /* No option: it must try to make their machine code too. */
+   TF_CODEGEN_LINES = 1 << 12,      /* Names and source lines reach the machine code. */
 };
 
 /* Binaries hold these values. */

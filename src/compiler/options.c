@@ -38,7 +38,7 @@ static const struct plain_option {
    {"-cl-fast-relaxed-math", COMPILE | LINK, RELAXED_MATH, true},
    {"-cl-kernel-arg-info", COMPILE, .switches = TF_OPTION_ARGUMENT_INFO},
    {"-w", COMPILE, .is_for_clang = true},
-   {"-g", COMPILE},
+   {"-g", COMPILE, TF_CODEGEN_LINES},
    {"-create-library", LINK, .switches = TF_OPTION_CREATE_LIBRARY},
    {"-enable-link-options", LINK, .switches = TF_OPTION_ENABLE_LINK_OPTIONS},
 };
@@ -183,6 +183,7 @@ tf_options_parse(const char *text, enum tf_options_stage stage)
    if (!options)
       return NULL;
    options->language = tf_language_find("CL1.2");
+   options->codegen_flags = tf_debug(TF_DEBUG_LINES) ? TF_CODEGEN_LINES : 0;
    /* Neither the words nor the arguments can outnumber the characters. */
    options->clang_arguments = ralloc_array(options, const char *, strlen(text));
    struct parser parser = {text, ralloc_size(options, strlen(text) + 1), options};

@@ -29,7 +29,7 @@ try_kernel(const struct tf_device *device, const struct tf_module *module,
    bool compiles = ir != NULL;
    if (ir && module->codegen_flags & NEEDS_MACHINE_CODE && screen->extras->check_kernel)
       compiles = screen->extras->check_kernel(
-         screen->pipe, &(struct tf_kernel_source){&device->target, ir, kernel}, log);
+         screen->pipe, &(struct tf_kernel_source){&device->target, ir, kernel}, NULL, log);
    ralloc_free(ir);
    return compiles;
 }

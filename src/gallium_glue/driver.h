@@ -32,6 +32,13 @@ struct tf_launch_hints {
    struct tf_recording *recording; /* If set, the launch is added to it and does not run. */
 };
 
+/* A launch that is only compiled. Its images have four floats in a texel. */
+struct tf_trial {
+   struct tf_launch_hints hints;
+   uint32_t groups[3];
+   const struct tf_sampler_key *samplers; /* For each slot. */
+};
+
 /* The answers of cl_nv_device_attribute_query, which go by consecutive numbers from
  * CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: the seven that it lists, then the copy engines, and the
  * PCI bus, slot and domain. */
@@ -103,9 +110,9 @@ struct tf_screen_extras {
    struct tf_recording *(*create_recording)(struct pipe_screen *screen);
    bool (*replay)(struct pipe_context *context, struct tf_recording *recording);
    void (*destroy_recording)(struct tf_recording *recording);
-   /* Optional. Compiles a kernel and discards it. */
+   /* Optional. Compiles a kernel and discards it. Without a trial, any launch will do. */
    bool (*check_kernel)(struct pipe_screen *screen, const struct tf_kernel_source *source,
-                        char **log);
+                        const struct tf_trial *trial, char **log);
    /* A driver that takes inline PTX has this one, and the last. */
    unsigned (*get_nvidia_attribute)(struct pipe_screen *screen, unsigned index);
    /* Optional. Why the device was lost, or NULL if it was not. */

@@ -20,6 +20,8 @@ enum tf_debug_flag {
    TF_DEBUG_CALLS = 1 << 11,
    TF_DEBUG_NO_DOUBLES = 1 << 12,
    TF_DEBUG_NO_DRAFTS = 1 << 20,
+   TF_DEBUG_LINES = 1 << 21,
+   TF_DEBUG_REPORT = 1 << 22,
 };
 
 unsigned tf_debug_parse(const char *text);

@@ -18,6 +18,13 @@ find_library_folder(void)
       library_folder = dirname(library_path);
 }
 
+void
+tf_install_find_from_program(void)
+{
+   library_folder =
+      realpath("/proc/self/exe", library_path) ? dirname(dirname(library_path)) : NULL;
+}
+
 char *
 tf_install_path(const char *name)
 {

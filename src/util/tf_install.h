@@ -7,3 +7,6 @@ extern const char tf_build_id[];
 
 /* The absolute path of a file in the private folder beside the library. The caller frees it. */
 char *tf_install_path(const char *name);
+
+/* For a program in that folder which has the driver linked in. */
+void tf_install_find_from_program(void);

@@ -25,3 +25,11 @@ endforeach()
 add_executable(test_quotas quotas.c)
 target_link_libraries(test_quotas test_runner tf_util m)
 add_test(NAME tools/quotas COMMAND test_quotas)
+
+add_executable(run_file run_file.c)
+target_link_libraries(run_file test_fixture)
+trefoil_add_device_test(tools/cc cpu ${TREFOIL_PYTHON} ${here}/check_cc.py
+  ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/trefoil-cc $<TARGET_FILE:run_file>)
+trefoil_add_device_test(tools/symbols cpu ${TREFOIL_PYTHON} ${here}/check_symbols.py
+  $<TARGET_FILE:run_file> ${PROJECT_SOURCE_DIR}/scripts/strip)
+add_test(NAME tools/chart COMMAND ${TREFOIL_PYTHON} ${here}/check_chart.py)

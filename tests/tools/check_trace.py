@@ -8,12 +8,13 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 import unittest
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+
+from tool_test import ToolTest
 
 PROGRAM = os.path.abspath(sys.argv.pop(1))
 Event = dict[str, Any]
@@ -23,19 +24,11 @@ def named(events: list[Event], name: str) -> list[Event]:
     return [event for event in events if event["name"] == name]
 
 
-class Trace(unittest.TestCase):
+class Trace(ToolTest):
     def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
         self.path = self.folder / "trace.json"
-        self.variables = dict(os.environ, TREFOIL_TRACE=str(self.path))
-
-    def start(self, *command: str, **variables: str) -> "subprocess.CompletedProcess[str]":
-        result = subprocess.run(command, env=self.variables | variables, cwd=self.folder,
-                                capture_output=True, encoding="utf-8", check=False)
-        self.assertEqual(result.returncode, -9 if "is_killed" in command else 0, result)
-        return result
+        self.variables["TREFOIL_TRACE"] = str(self.path)
 
     def load(self, path: Path | None = None) -> list[Event]:
         """Also checks the format: the fields, and that the spans of each row nest."""
@@ -119,7 +112,8 @@ class Trace(unittest.TestCase):
 
     def test_processes_share_a_file_that_the_next_run_empties(self) -> None:
         processes = [subprocess.Popen([PROGRAM, "waits_for_input"], env=self.variables,
-                                      stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                                      stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                      stderr=subprocess.DEVNULL)
                      for _ in range(2)]
         for process in processes:
             assert process.stdout and process.stdout.readline()
@@ -139,7 +133,7 @@ class Trace(unittest.TestCase):
         self.assertEqual(self.path.read_bytes().count(b'"clFlush"'), 100000)
 
     def test_a_killed_process_leaves_a_trace(self) -> None:
-        self.start(PROGRAM, "is_killed")
+        self.start(PROGRAM, "is_killed", status=-9)
         self.assertGreater(len(self.load()), 4000)
 
     def test_a_file_that_cannot_be_written_costs_one_warning(self) -> None:

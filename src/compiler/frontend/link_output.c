@@ -18,6 +18,7 @@ enum section {
    MEMORY_MODEL,
    ENTRY_POINTS,
    EXECUTION_MODES,
+   STRINGS,
    NAMES,
    DECORATIONS,
    FORWARD_POINTERS,
@@ -273,6 +274,9 @@ write_definition(struct writer *writer, const uint32_t *instruction)
    case SpvOpExecutionMode:
    case SpvOpExecutionModeId:
       write_if_live(writer, EXECUTION_MODES, instruction);
+      break;
+   case SpvOpString:
+      write_if_live(writer, STRINGS, instruction);
       break;
    case SpvOpName:
    case SpvOpMemberName:

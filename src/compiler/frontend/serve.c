@@ -6,6 +6,7 @@
 #include "compiler/dependency.h"
 #include "compiler/frontend/declaration.h"
 #include "compiler/frontend/doubts.h"
+#include "compiler/frontend/lines.h"
 #include "compiler/frontend/link.h"
 #include "compiler/frontend/reflect.h"
 #include "compiler/frontend/source.h"
@@ -18,7 +19,9 @@
 #include "util/tf_debug.h"
 
 /* A linked program has one of these if any input has it, and the other flags only if all have. */
-#define STRICT_FLAGS (TF_CODEGEN_NO_OPTIMIZE | TF_CODEGEN_EXACT_DIVIDE_SQRT | TF_CODEGEN_INLINE_PTX)
+#define STRICT_FLAGS                                                                               \
+   (TF_CODEGEN_NO_OPTIMIZE | TF_CODEGEN_EXACT_DIVIDE_SQRT | TF_CODEGEN_INLINE_PTX |                \
+    TF_CODEGEN_LINES)
 
 static struct tf_job
 read_job(struct blob_reader *request)
@@ -137,8 +140,11 @@ tf_serve_compile_il(void *mem_ctx, struct blob_reader *request, struct blob *rep
    job.codegen_flags |= uniformity_of(&job);
    struct tf_module module;
    if (!is_supported(&job, spirv, log) ||
-       (job.validates && !tf_spirv_validate(spirv, job.max_parameter_size, log)) ||
-       !make_module(mem_ctx, &job, spirv, &module, log))
+       (job.validates && !tf_spirv_validate(spirv, job.max_parameter_size, log)))
+      return false;
+   uint32_t *words = ralloc_memdup(mem_ctx, spirv.data, spirv.count * sizeof(uint32_t));
+   spirv = (struct tf_words){words, tf_spirv_keep_only_lines(words, spirv.count)};
+   if (!make_module(mem_ctx, &job, spirv, &module, log))
       return false;
    finish_reply(reply, &module, true);
    return true;

@@ -3,6 +3,7 @@
 #include "compile_server/protocol.h"
 #include "compiler/frontend/slice.h"
 #include "compiler/kernel_ir_blob.h"
+#include "compiler/nir/saved_lines.h"
 #include "compiler/nir/tf_nir.h"
 #include "nir_serialize.h"
 
@@ -32,12 +33,16 @@ serve(void *mem_ctx, struct blob_reader *request, struct blob *reply, char **log
       ralloc_asprintf_append(log, "note: in the kernel '%s'\n", kernel.name);
       return false;
    }
+   nir->info.name = ralloc_strdup(nir, kernel.name);
    tf_nir_dump(nir, "lowered");
 
    struct blob serialized;
    blob_init(&serialized);
    /* Inline PTX lives in the names of functions. */
-   nir_serialize(&serialized, nir, !(module.codegen_flags & TF_CODEGEN_INLINE_PTX));
+   nir_serialize(&serialized, nir,
+                 !(module.codegen_flags & (TF_CODEGEN_INLINE_PTX | TF_CODEGEN_LINES)));
+   if (nir->has_debug_info)
+      tf_nir_write_lines(&serialized, nir);
    ir.nir = serialized.data;
    ir.nir_size = serialized.size;
    _mesa_blake3_compute(ir.nir, ir.nir_size, ir.hash);

@@ -6,6 +6,7 @@
 
 #include "compiler/frontend/cycles.h"
 #include "compiler/frontend/declaration.h"
+#include "compiler/frontend/lines.h"
 #include "compiler/frontend/prelude.h"
 #include "compiler/frontend/repair.h"
 #include "compiler/frontend/tidy.h"
@@ -40,6 +41,13 @@ static const char *const fixed_arguments[] = {
    "-fno-rtti",
    "-ferror-limit",
    "20",
+};
+
+/* The folder is left out of the names, since it is not a part of the cache's key. */
+static const char *const line_arguments[] = {
+   "-debug-info-kind=line-tables-only",
+   "-dwarf-version=4",
+   "-fdebug-compilation-dir=.",
 };
 
 /* These follow the application's, which they yield to. */
@@ -113,7 +121,8 @@ plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source
 {
    /* The language takes three; version, features, images, assembly and contraction one each. */
    size_t capacity = ARRAY_SIZE(fixed_arguments) + 8 + 2 * TF_FEATURE_COUNT +
-                     source->argument_count + ARRAY_SIZE(final_arguments);
+                     source->argument_count + ARRAY_SIZE(line_arguments) +
+                     ARRAY_SIZE(final_arguments);
    struct arguments arguments = {ralloc_array(mem_ctx, const char *, capacity)};
    add_arguments(&arguments, fixed_arguments, ARRAY_SIZE(fixed_arguments));
    add_language(&arguments, source->language);
@@ -122,6 +131,8 @@ plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source
    /* "On" keeps a * b + c as one operation under the fast-math options too. */
    add_argument(&arguments, job->codegen_flags & TF_CODEGEN_NO_OPTIMIZE ? "-ffp-contract=off"
                                                                         : "-ffp-contract=on");
+   if (job->codegen_flags & TF_CODEGEN_LINES)
+      add_arguments(&arguments, line_arguments, ARRAY_SIZE(line_arguments));
    add_arguments(&arguments, final_arguments, ARRAY_SIZE(final_arguments));
    return (struct tf_clang_run){arguments.list, arguments.count, tf_files_find, source->files,
                                 job->features[TF_FEATURE_NVIDIA_DIALECT]};
@@ -160,6 +171,8 @@ translate(void *mem_ctx, const struct tf_job *job, LLVMModuleRef module, char **
    tf_repair_before_translating(module);
    bool has_holders = tf_llvm_move_initializers(module);
    struct tf_words spirv = tf_translate_to_spirv(mem_ctx, module, &options, log);
+   if (spirv.data && job->codegen_flags & TF_CODEGEN_LINES)
+      spirv.count = tf_spirv_keep_only_lines((uint32_t *)spirv.data, spirv.count);
    if (spirv.data)
       spirv.count = tf_repair_after_translating((uint32_t *)spirv.data, spirv.count);
    if (spirv.data && has_holders)

@@ -58,7 +58,7 @@ is_id_operand(spv_operand_type_t type)
           type == SPV_OPERAND_TYPE_SCOPE_ID;
 }
 
-/* Nothing after the front end reads debug information, names aside. */
+/* Nothing after the front end reads debug information, names and lines aside. */
 static bool
 is_debug_information(const spv_parsed_instruction_t *instruction)
 {
@@ -66,8 +66,6 @@ is_debug_information(const spv_parsed_instruction_t *instruction)
    case SpvOpSourceContinued:
    case SpvOpSource:
    case SpvOpSourceExtension:
-   case SpvOpString:
-   case SpvOpLine:
    case SpvOpNoLine:
    case SpvOpModuleProcessed:
       return true;

@@ -16,5 +16,6 @@ struct tf_spirv_joiner {
    uint32_t first_id; /* What is added to the next module's ids. */
 };
 
-/* Appends a module's instructions, less its debug information. Fails if it cannot be parsed. */
+/* Appends a module's instructions, less debug information other than lines. Fails if it cannot be
+ * parsed. */
 bool tf_spirv_join(struct tf_spirv_joiner *joiner, struct tf_words module);

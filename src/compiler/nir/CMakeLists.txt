@@ -4,6 +4,7 @@ add_library(tf_nir_passes STATIC
   infer_spaces.c lower_atomics.c lower_variables.c split_spaces.c
   assign_image_slots.c builtin_table.c derive_local_ids.c drop_group_fences.c fix_float_results.c
   fold_huge_arrays.c check_sizes.c fold_launch_facts.c forward_stores.c from_spirv.c guard_uniform_loads.c hoist_invariants.c
+  lines.c
   inline.c lower_blocks.c lower_collectives.c lower_subgroups.c inputs.c insert_stubs.c keep_no_wrap.c lower_arguments.c lower_async_copies.c
   lower_builtin_calls.c lower_conversions.c lower_copies.c lower_fma.c lower_image_formats.c
   lower_inline_ptx.c lower_memory.c lower_printf.c lower_work_items.c narrow_integers.c optimize.c

@@ -36,6 +36,7 @@
 struct tf_builtin_choice {
    bool (*has_symbol)(const char *symbol);
    bool relaxed_math, software_native_math;
+   bool keeps_lines;
 };
 
 /* The type of an instruction's first operand. */

@@ -24,6 +24,7 @@ tf_nir_from_spirv(void *mem_ctx, const uint32_t *words, size_t word_count, const
       .constant_addr_format = nir_address_format_64bit_global,
       .shared_addr_format = nir_address_format_62bit_generic,
       .temp_addr_format = nir_address_format_62bit_generic,
+      .debug_info = choice->keeps_lines,
       .debug = {log_message, log},
       .skip_os_break_in_debug_build = true,
       .ignore_replacement = true,

@@ -150,6 +150,7 @@ inline_calls(const struct graph *graph, nir_function_impl *impl)
       nir_def **parameters = ralloc_array(graph->nodes, nir_def *, call->num_params);
       for (unsigned i = 0; i < call->num_params; i++)
          parameters[i] = call->params[i].ssa;
+      tf_nir_lend_line(call);
       nir_builder b = nir_builder_at(nir_instr_remove(&call->instr));
       nir_inline_function_impl(&b, call->callee->impl, parameters, NULL);
    }

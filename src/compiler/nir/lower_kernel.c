@@ -150,6 +150,7 @@ tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target, const struct 
       flags &= TF_CODEGEN_DENORMS_ARE_ZERO | TF_CODEGEN_EXACT_DIVIDE_SQRT | TF_CODEGEN_NON_UNIFORM;
    const struct tf_builtin_choice choice = {
       .has_symbol = tf_library_has_symbol,
+      .keeps_lines = module->codegen_flags & TF_CODEGEN_LINES,
       .relaxed_math = flags & TF_CODEGEN_RELAXED_MATH,
       .software_native_math = target->software_native_math,
    };

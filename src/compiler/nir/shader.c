@@ -1,4 +1,5 @@
 /* Opening and printing shaders. */
+#include "compiler/nir/saved_lines.h"
 #include "compiler/nir/tf_nir.h"
 #include "nir_serialize.h"
 #include "util/tf_debug.h"
@@ -19,7 +20,10 @@ tf_nir_deserialize(void *mem_ctx, const nir_shader_compiler_options *options, co
 {
    struct blob_reader reader;
    blob_reader_init(&reader, data, size);
-   return nir_deserialize(mem_ctx, options, &reader);
+   nir_shader *nir = nir_deserialize(mem_ctx, options, &reader);
+   if (nir->has_debug_info)
+      tf_nir_read_lines(&reader, nir);
+   return nir;
 }
 
 void

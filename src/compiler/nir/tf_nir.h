@@ -27,6 +27,17 @@ void tf_nir_optimize(nir_shader *nir);
 /* Prints the shader if TREFOIL_DEBUG asks for it. */
 void tf_nir_dump(nir_shader *nir, const char *stage);
 
+struct tf_line {
+   const char *file; /* NULL if it is not known. */
+   unsigned number;
+};
+
+/* The instruction's own source line, or else that of a value that it uses. */
+struct tf_line tf_nir_line_of(nir_instr *instr);
+
+/* Before a call is inlined: gives its line to a callee from the built-in library. */
+void tf_nir_lend_line(nir_call_instr *call);
+
 /* Gives the shader a copy of its options, which the caller may change. */
 nir_shader_compiler_options *tf_nir_edit_options(nir_shader *nir);
 

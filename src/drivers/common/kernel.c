@@ -90,8 +90,8 @@ find_tuned(const struct tf_kernel_variant *general, const void *inputs)
    return NULL;
 }
 
-static struct tf_variant_key
-key_of(const struct tf_variant_query *query)
+struct tf_variant_key
+tf_variant_key_of(const struct tf_variant_query *query)
 {
    return (struct tf_variant_key){
       query->hints->facts,
@@ -142,7 +142,7 @@ serves(const struct tf_kernel_variant *shape, const struct tf_variant_query *que
 static struct tf_kernel_variant *
 find_shape(struct tf_driver_kernel *kernel, const struct tf_variant_query *query, char **log)
 {
-   const struct tf_variant_key key = key_of(query);
+   const struct tf_variant_key key = tf_variant_key_of(query);
    struct tf_kernel_variant *shape = look_up(kernel, &key, query);
    while (shape && (shape->successor || !serves(shape, query))) {
       tf_order_await(shape);
@@ -159,7 +159,7 @@ find_shape(struct tf_driver_kernel *kernel, const struct tf_variant_query *query
 void
 tf_driver_variant_order_ahead(struct tf_driver_kernel *kernel, const struct tf_variant_query *query)
 {
-   const struct tf_variant_key key = key_of(query);
+   const struct tf_variant_key key = tf_variant_key_of(query);
    simple_mtx_lock(&kernel->lock);
    struct tf_kernel_variant *shape =
       look_up(kernel, &key, query)

@@ -18,7 +18,8 @@ struct tf_code_loader {
    enum tf_request request;
    /* Makes the driver's code runnable; NULL on failure, perhaps with a log from malloc. May run on
     * any thread. */
-   void *(*load)(struct pipe_screen *screen, const void *code, size_t size, char **log);
+   void *(*load)(struct pipe_screen *screen, const char *kernel, const void *code, size_t size,
+                 char **log);
    void (*unload)(struct pipe_screen *screen, void *loaded);
 };
 
@@ -63,11 +64,13 @@ void tf_driver_variant_order_ahead(struct tf_driver_kernel *kernel,
 void tf_driver_variant_improve(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
                                const struct tf_variant_query *query);
 
-/* Whether the kernel compiles for some launch with that driver's key. If not, sets the log as
- * above. */
+/* Whether the kernel compiles with that driver's key, for the query's hints or, without any, for
+ * some launch. If not, sets the log as above. The query needs no inputs. */
 bool tf_driver_kernel_check(struct pipe_screen *screen, const struct tf_code_loader *loader,
-                            const struct tf_kernel_source *source, const void *driver_key,
-                            size_t driver_key_size, char **log);
+                            const struct tf_kernel_source *source,
+                            const struct tf_variant_query *query, char **log);
 
-/* Gives the slots that a kernel uses some format. */
-void tf_driver_guess_formats(const struct tf_kernel_ir *ir, struct tf_image_slot_key *slots);
+/* Gives the slots that a kernel uses some format, and the samplers of the trial, if there is one.
+ */
+void tf_driver_guess_slots(const struct tf_kernel_ir *ir, const struct tf_trial *trial,
+                           struct tf_image_slot_key *slots);

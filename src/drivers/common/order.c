@@ -11,7 +11,7 @@
 #include "util/tf_trace.h"
 
 /* It is the server that dumps. */
-#define DUMP_FLAGS (TF_DEBUG_NIR | TF_DEBUG_LLVM | TF_DEBUG_ASSEMBLY)
+#define DUMP_FLAGS (TF_DEBUG_NIR | TF_DEBUG_LLVM | TF_DEBUG_ASSEMBLY | TF_DEBUG_REPORT)
 #define MAX_NAME_SIZE 1024
 
 struct tf_order {
@@ -166,8 +166,8 @@ load(const struct tf_order *order, char **log)
    const struct tf_reply *reply = &order->reply;
    size_t head = sizeof(variant->candidates);
    if (read_candidates(&variant->candidates, reply, order->input_size))
-      variant->base.loaded = variant->loader->load(variant->screen, (uint8_t *)reply->data + head,
-                                                   reply->size - head, log);
+      variant->base.loaded = variant->loader->load(
+         variant->screen, order->name, (uint8_t *)reply->data + head, reply->size - head, log);
    if (!variant->base.loaded && !*log)
       *log = strdup("error: the kernel's machine code cannot be loaded\n");
 }
@@ -237,8 +237,8 @@ tf_order_await(struct tf_kernel_variant *shape)
 
 bool
 tf_driver_kernel_check(struct pipe_screen *screen, const struct tf_code_loader *loader,
-                       const struct tf_kernel_source *source, const void *driver_key,
-                       size_t driver_key_size, char **log)
+                       const struct tf_kernel_source *source, const struct tf_variant_query *query,
+                       char **log)
 {
    const uint32_t *required = source->signature->required_size;
    struct tf_variant_key key = {{{screen->compute_caps.subgroup_sizes, 1, 1}}};
@@ -248,17 +248,21 @@ tf_driver_kernel_check(struct pipe_screen *screen, const struct tf_code_loader *
       return true;
    for (unsigned i = 0; i < 3 && items > 0; i++)
       key.facts.local_size[i] = required[i];
-   struct tf_order *order = tf_order_create(
-      &(struct tf_driver_kernel){screen, loader, *source}, &key,
-      &(struct tf_variant_query){.driver_key = driver_key, .driver_key_size = driver_key_size});
+   if (query->hints)
+      key = tf_variant_key_of(query);
+   struct tf_order *order =
+      tf_order_create(&(struct tf_driver_kernel){screen, loader, *source}, &key, query);
    struct tf_kernel_variant *variant = order ? tf_order_fulfil(order, log) : NULL;
    tf_kernel_variant_release(variant);
    return variant != NULL;
 }
 
 void
-tf_driver_guess_formats(const struct tf_kernel_ir *ir, struct tf_image_slot_key *slots)
+tf_driver_guess_slots(const struct tf_kernel_ir *ir, const struct tf_trial *trial,
+                      struct tf_image_slot_key *slots)
 {
+   for (unsigned i = 0; trial && i < ir->sampler_count; i++)
+      slots[i].sampler = trial->samplers[i];
    for (unsigned i = 0; i < MAX2(ir->texture_count, ir->image_count); i++)
       slots[i].views[TF_VIEW_TEXTURE].format = slots[i].views[TF_VIEW_IMAGE].format =
          PIPE_FORMAT_R32G32B32A32_FLOAT;

@@ -39,6 +39,9 @@ struct tf_driver_kernel {
    struct list_head shapes; /* Most recently used first. */
 };
 
+/* Of the shape that a launch needs. */
+struct tf_variant_key tf_variant_key_of(const struct tf_variant_query *query);
+
 /* It has no code yet. NULL if memory runs out. */
 struct tf_kernel_variant *tf_kernel_variant_create(const struct tf_driver_kernel *kernel,
                                                    const struct tf_variant_key *key,

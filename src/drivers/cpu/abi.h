@@ -68,13 +68,22 @@ enum tf_cpu_atomics {
                                */
 };
 
-/* Followed by machine code, which runs at any page-aligned address and needs no symbols. */
+/* Followed by machine code, which runs at any page-aligned address, and then by its symbols. */
 struct tf_cpu_code_header {
-   uint64_t entry;                    /* Its offset. */
+   uint64_t entry; /* Its offset. */
+   uint64_t code_size;
    uint64_t private_size, saved_size; /* For a group. */
    /* If not 0, the entry runs one chunk of one group, whose index it reads from saved_values, and
     * pauses at barriers and waits. saved_size is then the room for those strands. */
    uint64_t strand_count;
    uint64_t work_per_group; /* What a draft does beyond that which it reports. */
    uint64_t atomics;
+};
+
+/* The symbols are for tools alone. They are a blob: this struct, the functions, and DWARF's
+ * sections. A function is its size, its offset, and a name, which is empty for the entry. A section
+ * is its size, its name, its bytes, and where each 64-bit offset into the code ends. A zero ends
+ * each list. */
+struct tf_cpu_sections {
+   uint32_t text_offset, text_size, frames_offset, frames_size; /* In the machine code. */
 };

@@ -19,6 +19,8 @@ struct tf_cpu_context_state {
 
 struct pipe_context *tf_cpu_context_create(struct pipe_screen *screen, void *priv, unsigned flags);
 void tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *grid);
+bool tf_cpu_check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source,
+                         const struct tf_trial *trial, char **log);
 void tf_cpu_compile_ahead(struct pipe_screen *screen, void *kernel,
                           const struct pipe_grid_info *grid, const struct tf_launch_hints *hints);
 
@@ -52,10 +54,32 @@ struct tf_cpu_code {
    struct tf_cpu_code_header header;
    tf_cpu_entry *entry;
    void *mapping;
-   size_t size;
+   struct tf_cpu_debugger_entry *debugger_entry;
    struct tf_cpu_contest contest;
 };
 extern const struct tf_code_loader tf_cpu_loader;
+
+/* What tools are told of a variant. */
+struct tf_cpu_listing {
+   const char *kernel;
+   const uint8_t *code;
+   size_t code_size;
+   const uint8_t *symbols;
+   size_t symbols_size;
+};
+
+/* A file holds the code, at an offset equal to the address. Otherwise the code is only described,
+ * as lying at the address. */
+bool tf_cpu_write_elf(struct blob *out, const struct tf_cpu_listing *listing, uint64_t address,
+                      bool is_file);
+
+/* NULL if memory runs out, which only leaves the code nameless. */
+struct tf_cpu_debugger_entry *tf_cpu_debugger_add(const struct tf_cpu_listing *listing,
+                                                  const void *address);
+void tf_cpu_debugger_remove(struct tf_cpu_debugger_entry *entry);
+
+/* The code, mapped for execution; or MAP_FAILED, as always without TREFOIL_PERF. */
+void *tf_cpu_map_for_profiler(const struct tf_cpu_listing *listing);
 
 /* As tf_pool_run, for code that has atomics. */
 void tf_cpu_run_with_atomics(const struct tf_job *job, struct tf_cpu_code *code,

@@ -238,3 +238,21 @@ tf_cpu_compile_ahead(struct pipe_screen *screen, void *kernel, const struct pipe
                                                             offsetof(struct tf_cpu_full_key, slots),
                                                             plan.takes_draft});
 }
+
+bool
+tf_cpu_check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source,
+                    const struct tf_trial *trial, char **log)
+{
+   struct plan plan = {.key.isa = ((struct tf_cpu_screen *)screen)->isa};
+   if (trial) {
+      const uint16_t *size = trial->hints.facts.local_size;
+      const struct pipe_grid_info grid = {
+         .block = {size[0], size[1], size[2]},
+         .grid = {trial->groups[0], trial->groups[1], trial->groups[2]}};
+      plan = plan_launch(screen, source->ir, &grid, &trial->hints);
+   }
+   struct tf_cpu_full_key key = {plan.key};
+   tf_driver_guess_slots(source->ir, trial, key.slots);
+   const struct tf_variant_query query = {trial ? &plan.hints : NULL, NULL, &key, sizeof(key)};
+   return tf_driver_kernel_check(screen, &tf_cpu_loader, source, &query, log);
+}

@@ -75,14 +75,6 @@ create_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source)
    return tf_driver_kernel_create(screen, &tf_cpu_loader, source);
 }
 
-static bool
-check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source, char **log)
-{
-   struct tf_cpu_full_key key = {{.isa = ((struct tf_cpu_screen *)screen)->isa}};
-   tf_driver_guess_formats(source->ir, key.slots);
-   return tf_driver_kernel_check(screen, &tf_cpu_loader, source, &key, sizeof(key), log);
-}
-
 static void
 init_caps(struct tf_cpu_screen *screen)
 {
@@ -120,7 +112,7 @@ tf_cpu_open(void)
       .moves_image_blocks = true,
       .stack_size = 1 << 20,
       .create_kernel = create_kernel,
-      .check_kernel = check_kernel,
+      .check_kernel = tf_cpu_check_kernel,
       .compile_ahead = tf_cpu_compile_ahead,
       .finish_background_work = tf_background_finish,
       .set_hints = tf_driver_set_hints,

@@ -115,8 +115,10 @@ run_loading(void *data)
 }
 
 static void *
-load(struct pipe_screen *screen, const void *data, size_t size, char **log)
+load(struct pipe_screen *screen, const char *kernel, const void *data, size_t size, char **log)
 {
+   if (tf_cuda.is_model)
+      return calloc(1, sizeof(struct tf_nv_code));
    struct loading loading = {screen, data, log};
    if (is_sound(data, size))
       tf_thread_call(ASSEMBLER_STACK_SIZE, run_loading, &loading);
@@ -127,7 +129,7 @@ static void
 unload(struct pipe_screen *screen, void *loaded)
 {
    struct tf_nv_code *code = loaded;
-   if (tf_nv_enter(tf_nv_screen(screen))) {
+   if (code->module && tf_nv_enter(tf_nv_screen(screen))) {
       /* A variant that makes way for another may still be running. */
       tf_cuda.CtxSynchronize();
       tf_nv_leave(tf_cuda.ModuleUnload(code->module));

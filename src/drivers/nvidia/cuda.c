@@ -30,6 +30,8 @@ find_functions(void *library)
 unsigned
 tf_cuda_open(void)
 {
+   if (tf_cuda.is_model)
+      return 1;
    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
    if (!library || !find_functions(library)) {
       tf_debug_log(TF_DEBUG_DEVICES, "%s", dlerror());

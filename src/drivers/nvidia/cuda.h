@@ -225,7 +225,8 @@ struct cu_texture_description {
      unsigned, cu_stream *, void **, void **)
 
 struct tf_cuda {
-   int version; /* 1000 for each major release, and 10 for each minor one. */
+   int version;   /* 1000 for each major release, and 10 for each minor one. */
+   bool is_model; /* There is no library, and only the queries of a device work. */
 #define TF_CUDA_POINTER(name, suffix, ...) cu_result (*name)(__VA_ARGS__);
    TF_CUDA_FUNCTIONS(TF_CUDA_POINTER)
 #undef TF_CUDA_POINTER

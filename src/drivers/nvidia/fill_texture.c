@@ -46,7 +46,7 @@ load_kernel(struct tf_nv_screen *screen, unsigned geometry, unsigned size_log2)
             BLOCK_HEIGHT, size_log2, geometries[geometry][0], texels[size_log2][0],
             geometries[geometry][1], texels[size_log2][1]);
    char *log = NULL;
-   struct tf_nv_code *loaded = tf_nv_loader.load(&screen->base, &code, sizeof(code), &log);
+   struct tf_nv_code *loaded = tf_nv_loader.load(&screen->base, "fill", &code, sizeof(code), &log);
    free(log);
    return loaded;
 }

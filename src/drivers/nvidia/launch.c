@@ -74,12 +74,14 @@ tf_nv_compile_ahead(struct pipe_screen *screen, void *kernel, const struct pipe_
 }
 
 bool
-tf_nv_check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source, char **log)
+tf_nv_check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source,
+                   const struct tf_trial *trial, char **log)
 {
    size_t size = tf_nv_key_size(source->ir);
    alignas(struct tf_nv_key) uint8_t key_bytes[size];
    struct tf_nv_key *key = memset(key_bytes, 0, size);
    key->capability = tf_nv_screen(screen)->capability;
-   tf_driver_guess_formats(source->ir, key->slots);
-   return tf_driver_kernel_check(screen, &tf_nv_loader, source, key, size, log);
+   tf_driver_guess_slots(source->ir, trial, key->slots);
+   const struct tf_variant_query query = {trial ? &trial->hints : NULL, NULL, key, size};
+   return tf_driver_kernel_check(screen, &tf_nv_loader, source, &query, log);
 }

@@ -213,4 +213,4 @@ void tf_nv_launch_grid(struct pipe_context *context, const struct pipe_grid_info
 void tf_nv_compile_ahead(struct pipe_screen *screen, void *kernel,
                          const struct pipe_grid_info *grid, const struct tf_launch_hints *hints);
 bool tf_nv_check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *source,
-                        char **log);
+                        const struct tf_trial *trial, char **log);

@@ -7,6 +7,9 @@
 void
 tf_emit_instr(struct tf_translator *t, nir_instr *instr)
 {
+   nir_instr *outer = t->instr;
+   t->instr = instr;
+   tf_lines_mark(t);
    bool is_known = true;
    if (instr->type == nir_instr_type_alu)
       is_known = tf_emit_alu(t, nir_instr_as_alu(instr));
@@ -21,6 +24,8 @@ tf_emit_instr(struct tf_translator *t, nir_instr *instr)
       ralloc_asprintf_append(t->log, "error: no code for '%s'\n",
                              nir_instr_as_str(instr, t->records));
    t->failed |= !is_known;
+   t->instr = outer;
+   tf_lines_mark(t);
 }
 
 static unsigned

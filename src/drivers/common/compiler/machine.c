@@ -98,15 +98,17 @@ emit(struct tf_translator *t, LLVMTargetMachineRef machine, LLVMModuleRef module
 }
 
 static void
-print_assembly(struct tf_translator *t, LLVMTargetMachineRef machine)
+read_assembly(struct tf_translator *t, LLVMTargetMachineRef machine)
 {
    /* Generating code changes the module. */
    LLVMModuleRef copy = LLVMCloneModule(t->module);
+   LLVMSetTargetMachineAsmVerbosity(machine, true);
    LLVMMemoryBufferRef text = emit(t, machine, copy, LLVMAssemblyFile);
-   if (text) {
+   if (text && tf_debug(TF_DEBUG_ASSEMBLY))
       fwrite(LLVMGetBufferStart(text), 1, LLVMGetBufferSize(text), stderr);
-      LLVMDisposeMemoryBuffer(text);
-   }
+   if (text && t->findings)
+      tf_findings_add_spills(t->findings, LLVMGetBufferStart(text), LLVMGetBufferSize(text));
+   LLVMDisposeMemoryBuffer(text);
    LLVMDisposeModule(copy);
 }
 
@@ -114,19 +116,22 @@ LLVMMemoryBufferRef
 tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
                     const struct tf_machine_description *description)
 {
+   tf_lines_finish(t);
    bool is_valid = optimize(t, machine, description->passes);
    if (is_valid && description->mend)
       description->mend(t);
    if (tf_debug(TF_DEBUG_LLVM))
       LLVMDumpModule(t->module);
-   if (is_valid && tf_debug(TF_DEBUG_ASSEMBLY))
-      print_assembly(t, machine);
+   if (is_valid && description->output == LLVMObjectFile &&
+       (tf_debug(TF_DEBUG_ASSEMBLY) || t->findings))
+      read_assembly(t, machine);
    return is_valid ? emit(t, machine, t->module, description->output) : NULL;
 }
 
 void
 tf_machine_end(struct tf_translator *t)
 {
+   tf_lines_finish(t);
    LLVMDisposeBuilder(t->builder);
    LLVMContextDispose(t->llvm);
 }

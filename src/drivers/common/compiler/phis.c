@@ -37,6 +37,8 @@ tf_phis_create(struct tf_translator *t, nir_block *block, bool spans_chunks)
       struct tf_slot *slot = &tf_record_of(t, value)->incoming;
       *slot =
          tf_slot_create(t, type, tf_part_count(t, shape), spans_chunks && shape->level != TF_GROUP);
+      if (slot->is_per_chunk)
+         tf_findings_add(t->findings, TF_FOUND_KEPT_VALUE, &phi->instr, 0);
       /* Or the last pass through here would seem to matter. */
       for (unsigned i = 0; !slot->is_per_chunk && i < slot->variables.count; i++)
          LLVMBuildStore(t->builder, LLVMGetUndef(type), slot->variables.parts[i]);

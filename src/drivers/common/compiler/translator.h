@@ -6,6 +6,7 @@
 
 #include <llvm-c/Core.h>
 
+#include "drivers/common/compiler/findings.h"
 #include "drivers/common/compiler/shapes.h"
 
 #define TF_MAX_CONTEXT 12
@@ -43,12 +44,15 @@ struct tf_translator {
    LLVMValueRef context[TF_MAX_CONTEXT];
    unsigned context_count;
    LLVMValueRef saved_values; /* Memory for what lives across barriers; needless with one chunk. */
+   bool keeps_lines;          /* The machine code gets a line table, if the shader has lines. */
+   struct tf_findings *findings; /* NULL unless a report is wanted. */
 
    /* It may read these. */
    size_t saved_size;
    struct tf_shapes *shapes; /* Of the current function. */
    LLVMValueRef chunk;       /* The index of the current chunk, or NULL between stretches. */
    struct tf_value mask;     /* The active lanes; no parts if that is all of them. */
+   nir_instr *instr;         /* The one that is being emitted, or NULL. */
    bool failed;
 
    struct tf_shapes *all_shapes;
@@ -56,6 +60,7 @@ struct tf_translator {
    struct tf_record *records;
    struct tf_scope *scope;
    struct tf_flow *flow;
+   LLVMDIBuilderRef lines;
 };
 
 /* Brings a shader into the form that tf_shapes_analyze and the translator need. */
@@ -64,6 +69,18 @@ void tf_nir_prepare_translation(nir_shader *nir);
 /* Emits the kernel's body for one group where the builder stands, and leaves the builder after it.
  */
 bool tf_translate_kernel(struct tf_translator *t, struct tf_shapes *shapes);
+
+/* What is built from now on gets the source line of t->instr. */
+void tf_lines_mark(struct tf_translator *t);
+/* Once the module is whole. */
+void tf_lines_finish(struct tf_translator *t);
+
+/* Notes something slow about t->instr, for the report. */
+static inline void
+tf_note(struct tf_translator *t, enum tf_finding finding)
+{
+   tf_findings_add(t->findings, finding, t->instr, 0);
+}
 
 /* Values. Floats and integers of one size stand for each other; tf_as_* picks. */
 

@@ -121,6 +121,7 @@ tf_store_behind_original(struct tf_translator *t, const struct tf_record *record
    tf_slot_store(t, slot, record->original);
    t->chunk = chunk;
    LLVMPositionBuilderAtEnd(t->builder, here);
+   tf_lines_mark(t);
 }
 
 static void
@@ -138,6 +139,8 @@ bring_into_scope(struct tf_translator *t, nir_scalar value, struct tf_record *re
       *slot = tf_slot_create(t, LLVMTypeOf(record->original.parts[0]), record->original.count,
                              crosses_stretches);
       tf_store_behind_original(t, record, slot);
+      if (crosses_stretches)
+         tf_findings_add(t->findings, TF_FOUND_KEPT_VALUE, instr, value.comp);
    }
    record->value = tf_slot_load(t, slot);
    record->scope = t->scope;

@@ -223,6 +223,7 @@ tf_cpu_emit_atomic(struct tf_translator *t, nir_intrinsic_instr *intr)
    } else if (has_one_place && op == nir_atomic_op_iadd) {
       olds = add_once(&access, first);
    } else {
+      tf_note(t, TF_FOUND_SERIAL_ATOMIC);
       for (unsigned piece = 0; piece < olds.count; piece++)
          olds.parts[piece] = apply_by_lane(&access, piece, first, second);
    }

@@ -188,6 +188,12 @@ prepare_function(struct tf_translator *t, LLVMValueRef function)
    LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
    LLVMAddTargetDependentFunctionAttr(function, "no-builtins", "");
    tf_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
+   /* For a backtrace from any instruction. */
+   const unsigned asynchronous = 2;
+   LLVMAddAttributeAtIndex(
+      function, LLVMAttributeFunctionIndex,
+      LLVMCreateEnumAttribute(
+         t->llvm, LLVMGetEnumAttributeKindForName("uwtable", strlen("uwtable")), asynchronous));
    for (unsigned i = 0; i < TF_CPU_GROUP_ID; i++) {
       if (i != TF_CPU_LOCAL || !tf_cpu(t)->has_strands)
          tf_add_attribute(function, 1 + i, "noalias");

@@ -88,3 +88,9 @@ void tf_cpu_mend_avx512(struct tf_translator *t);
 /* Appends the header, completed, and the code of an object file. Takes over the object. */
 bool tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct blob *reply,
                  char **log);
+void tf_cpu_write_symbols(const void *object_file, struct tf_cpu_sections sections,
+                          struct blob *reply);
+
+/* For TREFOIL_DEBUG=report, once the code has been generated. */
+void tf_cpu_print_report(const struct tf_cpu_translator *cpu,
+                         const struct tf_variant_request *request);

@@ -2,6 +2,7 @@
 #include "compile_server/protocol.h"
 #include "drivers/common/compiler/machine.h"
 #include "drivers/cpu/compiler/backend.h"
+#include "util/tf_debug.h"
 
 /* NIR has done the rest. What remains is to clean up after the translator, and the scalar work. */
 static const char passes[] =
@@ -105,7 +106,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
       return false;
    }
    struct tf_cpu_translator cpu = {
-      .base = {&tf_cpu_backend, &lanes, .log = log},
+      .base = {&tf_cpu_backend, &lanes, .log = log, .keeps_lines = true},
       .key = key,
       .nir = request.nir,
       /* Without a barrier, each chunk has finished before the next starts. */
@@ -115,6 +116,9 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
       .saves_stores = work.is_metered,
       .may_run_alone = request.key.distinct_buffers && !tf_cpu_may_wait(request.nir),
    };
+   /* Beside vectors, spilt scalars and masks cost little. */
+   if (tf_debug(TF_DEBUG_REPORT))
+      cpu.base.findings = tf_findings_create(mem_ctx, lanes.width > 1 ? 16 : 1);
    char *triple = LLVMGetDefaultTargetTriple();
    const struct tf_machine_description description = {triple,
                                                       processors[key->isa].processor,
@@ -133,6 +137,8 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    if (machine)
       tf_machine_end(&cpu.base);
    LLVMDisposeMessage(triple);
+   if (object && cpu.base.findings)
+      tf_cpu_print_report(&cpu, &request);
 
    struct tf_cpu_code_header header = {
       .private_size = private_size + cpu.private_stride * (tf_chunk_count(&lanes) - 1),

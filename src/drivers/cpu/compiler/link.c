@@ -12,6 +12,7 @@
 struct block {
    uint8_t *start;
    size_t used, capacity;
+   struct tf_cpu_sections sections;
 };
 
 static uint8_t *
@@ -20,6 +21,13 @@ allocate_code(void *data, uintptr_t size, unsigned alignment, unsigned id, const
    struct block *block = data;
    size_t offset = align64(block->used, MAX2(alignment, 64));
    block->used = offset + size;
+   if (strcmp(name, ".text") == 0) {
+      block->sections.text_offset = offset;
+      block->sections.text_size = size;
+   } else if (strcmp(name, ".eh_frame") == 0) {
+      block->sections.frames_offset = offset;
+      block->sections.frames_size = size;
+   }
    return block->used <= block->capacity ? block->start + offset : NULL;
 }
 
@@ -103,6 +111,7 @@ tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct
    static struct block block;
    block = (struct block){.capacity = align64(2 * LLVMGetBufferSize(object) + PAGE, PAGE)};
    block.start = memset(aligned_alloc(PAGE, block.capacity), 0, block.capacity);
+   void *copy = ralloc_memdup(NULL, LLVMGetBufferStart(object), LLVMGetBufferSize(object));
    LLVMOrcLLJITRef jit = find_linker(&block, log);
    LLVMOrcResourceTrackerRef contents =
       jit ? LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(jit)) : NULL;
@@ -112,13 +121,16 @@ tf_cpu_link(LLVMMemoryBufferRef object, struct tf_cpu_code_header header, struct
       tf_machine_succeeded(LLVMOrcLLJITLookup(jit, &entry, TF_CPU_ENTRY_NAME), log);
    if (linked) {
       header.entry = entry - (uintptr_t)block.start;
+      header.code_size = block.used;
       blob_write_bytes(reply, &header, sizeof(header));
       blob_write_bytes(reply, block.start, block.used);
+      tf_cpu_write_symbols(copy, block.sections, reply);
    }
    if (contents) {
       linked &= tf_machine_succeeded(LLVMOrcResourceTrackerRemove(contents), log);
       LLVMOrcReleaseResourceTracker(contents);
    }
+   ralloc_free(copy);
    free(block.start);
    return linked;
 }

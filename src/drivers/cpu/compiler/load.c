@@ -362,6 +362,7 @@ load_piece(const struct load *load, bool is_within_margin)
               (!access->shape.is_regular || table_size(access) <= 2 * WINDOW)) {
       load_from_table(load, table_size(access));
    } else if (access->shape.level == TF_LANE && access->shape.is_regular) {
+      tf_note(t, TF_FOUND_TESTED_GATHER);
       struct tf_fork fork = tf_fork(t, tf_access_test_packed(access, load->piece, &span));
       load_known_span(load, &span, false);
       tf_fork_otherwise(t, fork);
@@ -371,6 +372,7 @@ load_piece(const struct load *load, bool is_within_margin)
          load_scattered(load);
       tf_fork_end(t, fork);
    } else {
+      tf_note(t, TF_FOUND_GATHER);
       load_scattered(load);
    }
 }

@@ -133,6 +133,7 @@ store_span(const struct store *store, const struct tf_span *span, bool is_within
    struct tf_translator *t = access->t;
    bool has_masks = tf_cpu(t)->key->isa >= TF_CPU_AVX512;
    if (span->has_gaps && !has_masks && !is_within_margin) {
+      tf_note(t, TF_FOUND_SCATTER);
       store_scattered(store);
       return;
    }
@@ -172,12 +173,14 @@ store_piece(const struct store *store)
          span = tf_span_pad(access, &span);
       store_span(store, &span, is_within_margin);
    } else if (access->shape.level == TF_LANE && access->shape.is_regular) {
+      tf_note(t, TF_FOUND_TESTED_SCATTER);
       struct tf_fork fork = tf_fork(t, tf_access_test_packed(access, store->piece, &span));
       store_span(store, &span, false);
       tf_fork_otherwise(t, fork);
       store_scattered(store);
       tf_fork_end(t, fork);
    } else {
+      tf_note(t, TF_FOUND_SCATTER);
       store_scattered(store);
    }
 }

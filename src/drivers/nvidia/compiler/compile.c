@@ -2,6 +2,7 @@
 #include "compile_server/protocol.h"
 #include "drivers/common/compiler/machine.h"
 #include "drivers/nvidia/compiler/backend.h"
+#include "util/tf_debug.h"
 
 /* NIR has done the rest, and NVIDIA's assembler optimises again. Unrolled loops keep more loads in
  * flight, also those of which only the most rounds are known. */
@@ -92,7 +93,10 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    tf_machine_end(&nv.base);
    if (!ptx)
       return false;
+   size_t start = reply->size;
    tf_nv_write_ptx(reply, LLVMGetBufferStart(ptx), LLVMGetBufferSize(ptx));
+   if (tf_debug(TF_DEBUG_ASSEMBLY) && !reply->out_of_memory)
+      fputs((const char *)reply->data + start, stderr);
    LLVMDisposeMemoryBuffer(ptx);
    return true;
 }
