@@ -55,12 +55,12 @@ find_pieces(struct parted *parted)
    }
 }
 
-/* Joining drops the lines of the source, and a group of decorations describes many ids at once. */
+/* A group of decorations describes many ids at once. */
 static bool
 can_be_parted(struct tf_words whole)
 {
    tf_spirv_foreach(at, whole.data, whole.count) {
-      if (tf_spirv_opcode(at) == SpvOpString || tf_spirv_opcode(at) == SpvOpDecorationGroup)
+      if (tf_spirv_opcode(at) == SpvOpDecorationGroup)
          return false;
       if (tf_spirv_opcode(at) == SpvOpFunction)
          break;
