@@ -1,5 +1,6 @@
 /* The resident memory of this process and of its compile servers. */
 #include <glob.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,7 +45,7 @@ measure_usage(void)
 {
    while (waitpid(-1, NULL, WNOHANG) > 0)
       continue;
-   struct usage usage = {resident("/proc/self/status")};
+   struct usage usage = {resident("/proc/self/status"), .heap = (double)mallinfo2().uordblks / (1 << 20)};
    glob_t processes;
    glob("/proc/[0-9]*/status", 0, NULL, &processes);
    for (size_t i = 0; i < processes.gl_pathc; i++) {

@@ -24,6 +24,7 @@ void *soak_work(void *soak);
 /* In MiB. */
 struct usage {
    double own, largest_server;
+   double heap; /* What malloc has handed out, in which a small leak shows first. */
    unsigned servers;
 };
 
