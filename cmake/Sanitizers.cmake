@@ -8,7 +8,8 @@ if(NOT TREFOIL_SANITIZE)
   return()
 endif()
 
-set(flags -O1 -gline-tables-only -fno-omit-frame-pointer)
+set(flags -O1 -gline-tables-only -fno-omit-frame-pointer
+  -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/sanitizer-ignorelist.txt)
 if(TREFOIL_SANITIZE STREQUAL address)
   # Neither kernels nor LLVM's classes have the type records that two of the checks read.
   # Mesa's macros add zero to the null pointer of an empty array.

@@ -102,6 +102,15 @@ input_fits(const struct tf_input *input, const struct tf_signature *kernel, uint
    return (uint64_t)input->offset + tf_input_size(input, kernel) <= block_size;
 }
 
+static bool
+sampler_fits(const struct tf_sampler_slot *slot, const struct tf_signature *kernel)
+{
+   if (slot->argument != TF_NO_ARGUMENT)
+      return is_argument(kernel, slot->argument, TF_ARGUMENT_SAMPLER);
+   return slot->mode.addressing >= CL_ADDRESS_NONE &&
+          slot->mode.addressing <= CL_ADDRESS_MIRRORED_REPEAT;
+}
+
 /* A launch trusts all of these indices and offsets. */
 static bool
 fits(const struct tf_kernel_ir *ir, const struct tf_signature *kernel)
@@ -114,8 +123,7 @@ fits(const struct tf_kernel_ir *ir, const struct tf_signature *kernel)
    for (unsigned i = 0; i < ir->image_count; i++)
       is_sound &= is_argument(kernel, ir->images[i], TF_ARGUMENT_IMAGE);
    for (unsigned i = 0; i < ir->sampler_count; i++)
-      is_sound &= ir->samplers[i].argument == TF_NO_ARGUMENT ||
-                  is_argument(kernel, ir->samplers[i].argument, TF_ARGUMENT_SAMPLER);
+      is_sound &= sampler_fits(&ir->samplers[i], kernel);
 
    const uint32_t *bound = ir->linear.first;
    if (!ir->linear_slot_count)

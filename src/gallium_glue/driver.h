@@ -53,6 +53,8 @@ struct tf_screen_extras {
    bool context_per_queue;
    /* Views with tex2d_from_buf do not work, although the capabilities give their alignment. */
    bool lacks_2d_buffer_views;
+   /* Waiting for a fence changes its context, which no other thread may use meanwhile. */
+   bool waits_in_context;
    /* A launch gets only the shared memory that its shader declares. */
    bool ignores_variable_shared_mem;
    /* It has few global bindings, but takes any number of buffers in pipe_grid_info::globals. */

@@ -5,6 +5,10 @@
 #include "util/os_time.h"
 #include "util/tf_debug.h"
 
+/* How long a wait keeps the other threads from a context, and how long it then leaves them. */
+#define WAIT_SLICE_NS 4000000
+#define WAIT_GAP_US 20
+
 static struct tf_pipe *
 create(struct tf_screen *screen)
 {
@@ -71,13 +75,28 @@ take_fence(struct tf_pipe *pipe)
    return fence;
 }
 
+static bool
+wait_for(struct tf_pipe *pipe, struct pipe_fence_handle *fence)
+{
+   struct pipe_screen *screen = pipe->screen->pipe;
+   if (!pipe->screen->extras->waits_in_context)
+      return screen->fence_finish(screen, NULL, fence, OS_TIMEOUT_INFINITE);
+   for (;; os_time_sleep(WAIT_GAP_US)) {
+      simple_mtx_lock(&pipe->lock);
+      bool is_over = screen->fence_finish(screen, NULL, fence, WAIT_SLICE_NS);
+      simple_mtx_unlock(&pipe->lock);
+      if (is_over)
+         return true;
+   }
+}
+
 cl_int
 tf_pipe_finish(struct tf_pipe *pipe)
 {
    struct pipe_screen *screen = pipe->screen->pipe;
    struct pipe_context *context = pipe->context;
    struct pipe_fence_handle *fence = take_fence(pipe);
-   bool finished = fence && screen->fence_finish(screen, NULL, fence, OS_TIMEOUT_INFINITE);
+   bool finished = fence && wait_for(pipe, fence);
 
    simple_mtx_lock(&pipe->lock);
    screen->fence_reference(screen, &fence, NULL);

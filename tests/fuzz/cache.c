@@ -82,8 +82,9 @@ check_ir(const struct tf_kernel_ir *ir)
    for (unsigned i = 0; i < ir->image_count; i++)
       TF_REQUIRE(is_argument(ir->images[i], TF_ARGUMENT_IMAGE));
    for (unsigned i = 0; i < ir->sampler_count; i++)
-      TF_REQUIRE(ir->samplers[i].argument == TF_NO_ARGUMENT ||
-                 is_argument(ir->samplers[i].argument, TF_ARGUMENT_SAMPLER));
+      TF_REQUIRE(ir->samplers[i].argument == TF_NO_ARGUMENT
+                    ? ir->samplers[i].mode.addressing - CL_ADDRESS_NONE < 5
+                    : is_argument(ir->samplers[i].argument, TF_ARGUMENT_SAMPLER));
    if (ir->linear_slot_count)
       TF_REQUIRE(tf_linear_view_offset(&ir->linear, ir->linear_slot_count, 0) <= ir->input_size);
 }

@@ -45,7 +45,10 @@ measure_usage(void)
 {
    while (waitpid(-1, NULL, WNOHANG) > 0)
       continue;
-   struct usage usage = {resident("/proc/self/status"), .heap = (double)mallinfo2().uordblks / (1 << 20)};
+   /* Each of malloc's many arenas would keep the most that it has ever held. */
+   malloc_trim(0);
+   struct usage usage = {resident("/proc/self/status"),
+                         .heap = (double)mallinfo2().uordblks / (1 << 20)};
    glob_t processes;
    glob("/proc/[0-9]*/status", 0, NULL, &processes);
    for (size_t i = 0; i < processes.gl_pathc; i++) {

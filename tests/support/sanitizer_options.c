@@ -9,6 +9,21 @@ __asan_default_options(void)
    return "allocator_may_return_null=1:quarantine_size_mb=32";
 }
 
+/* Vulkan drivers leak, also those that the loader has closed again, and so does Zink as it starts.
+ * Zink holds a part of each shader by a pointer to its end. */
+const char *
+__lsan_default_suppressions(void)
+{
+   return "leak:libvulkan_\nleak:<unknown module>\nleak:driParseConfigFiles\n"
+          "leak:tf_pipe_load_shader\n";
+}
+
+const char *
+__lsan_default_options(void)
+{
+   return "print_suppressions=0";
+}
+
 const char *
 __ubsan_default_options(void)
 {
@@ -20,6 +35,14 @@ const char *
 __tsan_default_options(void)
 {
    return "allocator_may_return_null=1:die_after_fork=0:atexit_sleep_ms=0";
+}
+
+/* Mesa and what it loads are not instrumented, so their locks are invisible. */
+const char *
+__tsan_default_suppressions(void)
+{
+   return "called_from_lib:libtrefoil-mesa.so\ncalled_from_lib:libvulkan_lvp.so\n"
+          "called_from_lib:libLLVM-15.so\n";
 }
 
 #pragma GCC visibility pop

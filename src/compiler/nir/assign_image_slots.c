@@ -45,7 +45,8 @@ sampler_slot(const nir_variable *var)
    return (struct tf_sampler_slot){
       TF_NO_ARGUMENT,
       {var->data.sampler.normalized_coordinates,
-       CL_ADDRESS_NONE + var->data.sampler.addressing_mode,
+       /* The source can give bits that name no mode. */
+       MIN2(CL_ADDRESS_NONE + var->data.sampler.addressing_mode, CL_ADDRESS_MIRRORED_REPEAT),
        CL_FILTER_NEAREST + var->data.sampler.filter_mode},
    };
 }

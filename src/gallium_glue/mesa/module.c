@@ -130,6 +130,8 @@ open_zink(int node, bool software)
    struct tf_screen_extras extras = {
       /* Zink makes them by exporting the buffer, and aborts where it cannot. */
       .lacks_2d_buffer_views = true,
+      /* After a wait it marks the fence's batch as done, even if that has been used again. */
+      .waits_in_context = true,
       /* It builds a pipeline before it knows that size, and keeps it when the size changes. */
       .ignores_variable_shared_mem = true,
       .lacks_device_clock = true,
