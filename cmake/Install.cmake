@@ -68,6 +68,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# On Debian 12 the search path leads that to a link in the development package, which it ignores.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${llvm_major})
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 # Zink opens the first at run time, and the second has the names of AMD's cards.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, libdrm-common")
