@@ -13,13 +13,18 @@ target_link_libraries(traced test_fixture)
 foreach(device IN LISTS TREFOIL_TEST_DEVICES)
   trefoil_add_device_test(tools/trace/${device} ${device}
     ${TREFOIL_PYTHON} ${here}/check_trace.py $<TARGET_FILE:traced>)
-  trefoil_add_device_test(tools/clinfo/${device} ${device} ${here}/check-clinfo)
+  # Its programs end with their objects alive.
+  set_tests_properties(tools/trace/${device} PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
   trefoil_add_device_test(tools/knot/${device} ${device}
     ${TREFOIL_PYTHON} ${here}/check_knot.py $<TARGET_FILE:render-knot>)
+  trefoil_add_device_test(tools/benchmark/${device} ${device} trefoil-bench --seconds 0)
+  if(TREFOIL_SANITIZE) # A library with a sanitizer opens only in a program with the same.
+    continue()
+  endif()
+  trefoil_add_device_test(tools/clinfo/${device} ${device} ${here}/check-clinfo)
   # As an error, PyOpenCL's warning about a build log that is not empty fails the test.
   trefoil_add_device_test(tools/pyopencl/${device} ${device}
     ${TREFOIL_PYTHON} -W error::UserWarning ${PROJECT_SOURCE_DIR}/examples/arrays.py)
-  trefoil_add_device_test(tools/benchmark/${device} ${device} trefoil-bench --seconds 0)
 endforeach()
 
 add_executable(test_quotas quotas.c)

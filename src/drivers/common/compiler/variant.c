@@ -12,6 +12,7 @@ read_bytes(struct blob_reader *blob, size_t *size)
 void
 tf_variant_read(void *mem_ctx, struct blob_reader *blob, struct tf_variant_request *request)
 {
+   *request = (struct tf_variant_request){0};
    blob_copy_bytes(blob, &request->target, sizeof(request->target));
    blob_copy_bytes(blob, &request->key, sizeof(request->key));
    size_t size;
