@@ -59,7 +59,8 @@ check_steps(const cl_int steps[COUNT / GROUP], unsigned launches)
    const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
    cl_command_queue timed =
       TF_CREATE(clCreateCommandQueueWithProperties, tf_context(), tf_device(), properties);
-   TF_CHECK(!memcmp(first, run_on(timed, options, steps, launches), COUNT * sizeof(*first)));
+   const void *best = run_on(timed, options, steps, launches);
+   TF_CHECK(!memcmp((const void *)first, best, COUNT * sizeof(*first)));
    TF_OK(clReleaseCommandQueue(timed));
 }
 
