@@ -75,7 +75,8 @@ def draw(devices: dict[str, str], groups: dict[str, dict[str, float]]) -> str:
     height = bottom + LINE * (len(devices) + 3)
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" '
                       f'width="{WIDTH}" font-family="sans-serif" font-size="12" fill="{INK}">',
-                      f'<rect width="{WIDTH}" height="{height}" fill="white"/>', *parts, "</svg>\n"])
+                      f'<rect width="{WIDTH}" height="{height}" fill="white"/>',
+                      *parts, "</svg>\n"])
 
 
 def tabulate(cases: Cases, subject: str, peers: list[str]) -> str:
