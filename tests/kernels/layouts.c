@@ -120,6 +120,30 @@ TF_TEST(small_tables_are_read_whole)
    }
 }
 
+TF_TEST(bytes_and_shorts_come_from_tables_and_from_nearby)
+{
+   const size_t size[2] = {4096, 1};
+   const cl_uint *in = counting(size[0]);
+   const cl_uchar *bytes = (const cl_uchar *)in;
+   const cl_ushort *shorts = (const cl_ushort *)in;
+   /* The tables begin at odd places, and one lies across a page's end. */
+   for (cl_uint start = 1; start < 4096; start += 1011) {
+      const cl_uint *out =
+         run_2d(HEAD "global const uchar *bytes = (global const uchar *)in + n;\n"
+                     "global const ushort *shorts = (global const ushort *)in + n;\n"
+                     "uint i = get_global_id(0), v = in[i] >> 8;\n"
+                     "out[i] = bytes[v & 63] + 3 * bytes[v & 255] + 5 * shorts[v & 255] +\n"
+                     "   7 * bytes[i / 3] + 11 * shorts[i / 3]; }",
+                in, size[0], start, NULL, size, NULL);
+      for (size_t i = 0; i < size[0]; i++) {
+         cl_uint v = in[i] >> 8;
+         TF_CHECK_EQ(out[i], bytes[start + (v & 63)] + 3 * bytes[start + (v & 255)] +
+                                5 * shorts[start + (v & 255)] + 7 * bytes[start + i / 3] +
+                                11 * shorts[start + i / 3]);
+      }
+   }
+}
+
 TF_TEST(triangular_loops_sort_a_private_array)
 {
    const size_t size[2] = {100, 1}, count = 7 * size[0];

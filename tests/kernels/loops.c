@@ -97,4 +97,11 @@ CASE(a_run_is_walked_backwards, false,
      uint sum = 1;
      for (uint k = 0; k < n; k++) sum = sum * 3 + in[(x + 2 * y) * n + n - 1 - k];
      out[own] = sum;)
+
+CASE(a_small_private_array_is_indexed_by_data, false,
+     uint a[7] = {1, 2, 3, 4, 5, 6, 7};
+     for (uint k = 0; k < n; k++) {
+        if (in[own + k % 4] >> k % 9 & 1) a[(x + k) % 7] += a[(in[k + y] >> 9) % 6 + 1];
+     }
+     out[own] = a[y % 7] + 3 * a[2];)
 /* clang-format on */

@@ -47,6 +47,21 @@ low_half_operands(nir_scalar value)
    }
 }
 
+/* As when a carry is taken from a sum. */
+static bool
+is_high_half_used(nir_def *def)
+{
+   nir_foreach_use(use, def) {
+      nir_instr *user = nir_src_parent_instr(use);
+      nir_alu_instr *alu = user->type == nir_instr_type_alu ? nir_instr_as_alu(user) : NULL;
+      if (alu && (alu->op == nir_op_unpack_64_2x32_split_y ||
+                  (alu->op == nir_op_ushr && nir_src_is_const(alu->src[1].src) &&
+                   nir_alu_src_as_uint(alu->src[1]) >= 32)))
+         return true;
+   }
+   return false;
+}
+
 /* Whether the expression starts from something that is narrow already. Truncating real 64-bit
  * arithmetic, such as a hash's, would only repeat it. */
 static bool
@@ -54,7 +69,7 @@ has_narrow_source(nir_scalar value, unsigned depth)
 {
    if (is_extension(value))
       return true;
-   if (depth < MAX_DEPTH) {
+   if (depth < MAX_DEPTH && !is_high_half_used(value.def)) {
       u_foreach_bit(i, low_half_operands(value)) {
          if (has_narrow_source(tf_nir_operand(value, i), depth + 1))
             return true;

@@ -168,6 +168,32 @@ tf_access_mask(const struct tf_access *access, unsigned piece)
    return t->mask.count ? t->mask.parts[piece] : tf_splat(t, tf_int(t, 1, true), access->width);
 }
 
+unsigned
+tf_access_private_rows(const struct tf_access *access)
+{
+   unsigned rows = DIV_ROUND_UP(tf_cpu(access->t)->nir->scratch_size, TF_CPU_PRIVATE_WORD);
+   return tf_cpu_picks_private_rows(tf_cpu(access->t)->nir, access->intr, access->width) &&
+                access->shape.level == TF_LANE
+             ? rows
+             : 0;
+}
+
+LLVMValueRef
+tf_access_picks_row(const struct tf_access *access, unsigned piece, unsigned row,
+                    LLVMValueRef *start)
+{
+   struct tf_translator *t = access->t;
+   int64_t first = (int64_t)(row * tf_lane_count(t->lanes) + piece * access->width) * access->size;
+   int64_t offsets[TF_MAX_WIDTH];
+   for (unsigned lane = 0; lane < access->width; lane++)
+      offsets[lane] = first + (int64_t)lane * access->size - access->constant;
+   *start = tf_offset_pointer(t, access->own_memory, tf_int(t, 64, first));
+   LLVMValueRef own =
+      LLVMBuildFreeze(t->builder, tf_as_int(t, tf_vector(t, access->offset, piece)), "");
+   return LLVMBuildICmp(t->builder, LLVMIntEQ, own, tf_int_vector(t, 32, offsets, access->width),
+                        "");
+}
+
 static void
 fill_owners(const struct tf_access *access, struct tf_span *span)
 {

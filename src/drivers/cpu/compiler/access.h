@@ -43,6 +43,14 @@ LLVMValueRef tf_access_mask(const struct tf_access *access, unsigned piece);
  */
 bool tf_access_is_within_margin(const struct tf_access *access);
 
+/* If the access is to a word of so little private memory that visiting each of its rows beats a
+ * gather, their number; else 0. */
+unsigned tf_access_private_rows(const struct tf_access *access);
+
+/* The lanes that reach a row, and where the piece's part of it starts. */
+LLVMValueRef tf_access_picks_row(const struct tf_access *access, unsigned piece, unsigned row,
+                                 LLVMValueRef *start);
+
 /* A run of elements that holds all that a piece reaches. */
 struct tf_span {
    LLVMValueRef start;

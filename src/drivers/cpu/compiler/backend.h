@@ -49,6 +49,10 @@ bool tf_cpu_takes_locks(nir_shader *nir);
 bool tf_cpu_unroll_walks(nir_shader *nir);
 bool tf_cpu_split_private(nir_shader *nir);
 bool tf_cpu_interleave_private(nir_shader *nir, unsigned lane_count);
+#define TF_CPU_PRIVATE_WORD 4
+/* Whether an access whose index differs among lanes visits each row of private memory. */
+bool tf_cpu_picks_private_rows(const nir_shader *nir, const nir_intrinsic_instr *intr,
+                               unsigned width);
 struct tf_cpu_work {
    unsigned size, per_item; /* Instructions: all, and those that run unmetered. */
    bool is_metered;

@@ -94,9 +94,14 @@ gathers(const struct tf_shapes *shapes, nir_instr *instr)
 {
    nir_intrinsic_instr *load =
       instr->type == nir_instr_type_intrinsic ? nir_instr_as_intrinsic(instr) : NULL;
-   if (!load || load->intrinsic != nir_intrinsic_load_ssbo)
+   bool is_private = load && (load->intrinsic == nir_intrinsic_load_scratch ||
+                              load->intrinsic == nir_intrinsic_store_scratch);
+   if (is_private
+          ? tf_cpu_picks_private_rows(shapes->impl->function->shader, load, shapes->lanes->width)
+          : !load || load->intrinsic != nir_intrinsic_load_ssbo)
       return false;
-   const struct tf_shape *offset = tf_shape_of(shapes, nir_get_scalar(load->src[1].ssa, 0));
+   const struct tf_shape *offset =
+      tf_shape_of(shapes, nir_get_scalar(nir_get_io_offset_src(load)->ssa, 0));
    return offset->level == TF_LANE && !offset->is_regular;
 }
 

@@ -145,6 +145,17 @@ gather_elements(const struct load *load, LLVMTypeRef element, LLVMValueRef point
                        2, arguments, 4);
 }
 
+/* The bytes or shorts that the low bits of the offsets pick. */
+static LLVMValueRef
+part_of_words(const struct tf_access *access, LLVMValueRef words, LLVMValueRef offsets)
+{
+   struct tf_translator *t = access->t;
+   LLVMValueRef shift =
+      LLVMBuildShl(t->builder, tf_resize(t, offsets, 32, false), tf_int_like(words, 3), "");
+   shift = LLVMBuildAnd(t->builder, shift, tf_int_like(words, 24), "");
+   return tf_resize(t, LLVMBuildLShr(t->builder, words, shift, ""), access->size * 8, false);
+}
+
 /* Processors gather only words. The aligned word around a byte lies in the same page. */
 static LLVMValueRef
 gather_small(const struct load *load, unsigned component)
@@ -163,9 +174,7 @@ gather_small(const struct load *load, unsigned component)
    LLVMValueRef within = LLVMBuildAnd(b, address, tf_int_like(address, 3), "");
    LLVMValueRef pointers =
       tf_access_pointer(access, load->piece, LLVMBuildSub(b, offsets, within, ""), bytes);
-   LLVMValueRef words = gather_elements(load, tf_int_type(t, 32), pointers);
-   LLVMValueRef shift = LLVMBuildShl(b, tf_resize(t, within, 32, false), tf_int_like(words, 3), "");
-   return tf_resize(t, LLVMBuildLShr(b, words, shift, ""), access->size * 8, false);
+   return part_of_words(access, gather_elements(load, tf_int_type(t, 32), pointers), within);
 }
 
 static void
@@ -261,7 +270,7 @@ pick_words(const struct tf_access *access, LLVMValueRef start, unsigned size, LL
                              "");
    }
    LLVMValueRef block = tf_access_finish(
-      access, LLVMBuildLoad2(b, LLVMVectorType(access->element, size / 4), start, ""));
+      access, LLVMBuildLoad2(b, LLVMVectorType(tf_int_type(t, 32), size / 4), start, ""));
    LLVMValueRef indices =
       tf_resize(t, LLVMBuildLShr(b, offsets, tf_int_like(offsets, 2), ""), 32, false);
    LLVMValueRef arguments[] = {tf_slice(t, block, 0, 1, TF_MAX_WIDTH), indices,
@@ -269,11 +278,19 @@ pick_words(const struct tf_access *access, LLVMValueRef start, unsigned size, LL
    return tf_intrinsic(t, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3);
 }
 
-static bool
-can_pick_words(const struct tf_access *access)
+static LLVMValueRef
+pick_elements(const struct tf_access *access, LLVMValueRef start, unsigned size,
+              LLVMValueRef offsets)
 {
-   return access->width == TF_MAX_WIDTH && access->size == 4 && access->components == 1 &&
-          !tf_access_has_root_per_lane(access);
+   LLVMValueRef words = pick_words(access, start, size, offsets);
+   return access->size == 4 ? words : part_of_words(access, words, offsets);
+}
+
+static bool
+can_pick(const struct tf_access *access)
+{
+   return access->width == TF_MAX_WIDTH && access->size <= 4 && access->components == 1 &&
+          nir_intrinsic_align(access->intr) >= access->size && !tf_access_has_root_per_lane(access);
 }
 
 /* For words that are likely to lie just after the first lane's. */
@@ -288,13 +305,13 @@ load_from_window(const struct load *load)
    LLVMValueRef first = LLVMBuildExtractElement(b, offsets, tf_int(t, 32, 0), "");
    LLVMValueRef places = LLVMBuildSub(b, offsets, tf_splat(t, first, access->width), "");
    LLVMValueRef inside = LLVMBuildIsNull(
-      b, LLVMBuildAnd(b, places, tf_int_like(places, ~(uint64_t)(WINDOW - 4)), ""), "");
+      b, LLVMBuildAnd(b, places, tf_int_like(places, ~(uint64_t)(WINDOW - access->size)), ""), "");
    inside = LLVMBuildAnd(b, inside, tf_access_mask(access, load->piece), "");
    LLVMValueRef start = tf_access_pointer(access, load->piece, first, 0);
 
    struct tf_fork fork = tf_fork(
       t, LLVMBuildAnd(b, tf_all(t, tf_single(inside)), is_safe_to_read(access, start, WINDOW), ""));
-   set_result(load, 0, pick_words(access, start, WINDOW, places));
+   set_result(load, 0, pick_elements(access, start, WINDOW, places));
    tf_fork_otherwise(t, fork);
    gather(load);
    tf_fork_end(t, fork);
@@ -304,16 +321,17 @@ load_from_window(const struct load *load)
 static unsigned
 table_size(const struct tf_access *access)
 {
-   if (!can_pick_words(access) || access->offset.def->bit_size != 32 ||
-       access->shape.level != TF_LANE || nir_intrinsic_align(access->intr) < 4 ||
-       access->constant % 4 ||
+   if (!can_pick(access) || access->offset.def->bit_size != 32 || access->shape.level != TF_LANE ||
+       access->constant % access->size ||
        (access->root.def && tf_shape_of(access->t->shapes, access->root)->level > TF_CHUNK))
       return 0;
    struct hash_table *ranges = _mesa_pointer_hash_table_create(NULL);
    uint32_t last =
       nir_unsigned_upper_bound((nir_shader *)tf_cpu(access->t)->nir, ranges, access->offset);
    _mesa_hash_table_destroy(ranges, NULL);
-   return last <= MAX_TABLE - 4 ? MAX2(util_next_power_of_two(last + 4), WINDOW / 2) : 0;
+   return last <= MAX_TABLE - access->size
+             ? MAX2(util_next_power_of_two(last + access->size), WINDOW / 2)
+             : 0;
 }
 
 /* An active lane reads within the block, so if the block is in one page, all of it can be read. */
@@ -326,7 +344,7 @@ load_from_table(const struct load *load, unsigned size)
    struct tf_fork fork = tf_fork(t, is_safe_to_read(access, start, size));
    set_result(
       load, 0,
-      pick_words(access, start, size, tf_as_int(t, tf_vector(t, access->offset, load->piece))));
+      pick_elements(access, start, size, tf_as_int(t, tf_vector(t, access->offset, load->piece))));
    tf_fork_otherwise(t, fork);
    gather(load);
    tf_fork_end(t, fork);
@@ -350,6 +368,21 @@ prefetch_for_later_chunks(const struct tf_access *access, const struct tf_span *
 }
 
 static void
+load_from_private_rows(const struct load *load)
+{
+   const struct tf_access *access = &load->access;
+   struct tf_translator *t = access->t;
+   LLVMTypeRef type = LLVMVectorType(access->element, access->width);
+   LLVMValueRef result = LLVMConstNull(type);
+   for (unsigned i = 0; i < tf_access_private_rows(access); i++) {
+      LLVMValueRef start, picks = tf_access_picks_row(access, load->piece, i, &start);
+      LLVMValueRef row = tf_access_finish(access, LLVMBuildLoad2(t->builder, type, start, ""));
+      result = LLVMBuildSelect(t->builder, picks, row, result, "");
+   }
+   set_result(load, 0, result);
+}
+
+static void
 load_piece(const struct load *load, bool is_within_margin)
 {
    const struct tf_access *access = &load->access;
@@ -358,6 +391,8 @@ load_piece(const struct load *load, bool is_within_margin)
    if (tf_access_span(access, load->piece, &span)) {
       prefetch_for_later_chunks(access, &span);
       load_known_span(load, &span, is_within_margin);
+   } else if (tf_access_private_rows(access)) {
+      load_from_private_rows(load);
    } else if (table_size(access) &&
               (!access->shape.is_regular || table_size(access) <= 2 * WINDOW)) {
       load_from_table(load, table_size(access));
@@ -366,7 +401,7 @@ load_piece(const struct load *load, bool is_within_margin)
       struct tf_fork fork = tf_fork(t, tf_access_test_packed(access, load->piece, &span));
       load_known_span(load, &span, false);
       tf_fork_otherwise(t, fork);
-      if (can_pick_words(access))
+      if (can_pick(access))
          load_from_window(load);
       else
          load_scattered(load);

@@ -2,7 +2,7 @@
  * chunk. So an access at an index on which the lanes agree moves whole vectors. */
 #include "drivers/cpu/compiler/backend.h"
 
-#define WORD 4
+#define WORD TF_CPU_PRIVATE_WORD
 
 static nir_mem_access_size_align
 one_word(nir_intrinsic_op op, uint8_t bytes, uint8_t bit_size, uint32_t align_mul,
@@ -50,4 +50,14 @@ tf_cpu_interleave_private(nir_shader *nir, unsigned lane_count)
 {
    return lane_count > 1 &&
           nir_shader_intrinsics_pass(nir, interleave, nir_metadata_control_flow, &lane_count);
+}
+
+bool
+tf_cpu_picks_private_rows(const nir_shader *nir, const nir_intrinsic_instr *intr, unsigned width)
+{
+   if (intr->intrinsic != nir_intrinsic_load_scratch &&
+       intr->intrinsic != nir_intrinsic_store_scratch)
+      return false;
+   const nir_def *data = nir_intrinsic_has_write_mask(intr) ? intr->src[0].ssa : &intr->def;
+   return data->bit_size == 8 * WORD && nir->scratch_size <= width * WORD;
 }

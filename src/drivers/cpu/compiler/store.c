@@ -162,6 +162,21 @@ store_span(const struct store *store, const struct tf_span *span, bool is_within
 }
 
 static void
+store_to_private_rows(const struct store *store)
+{
+   const struct tf_access *access = &store->access;
+   LLVMBuilderRef b = access->t->builder;
+   for (unsigned i = 0; i < tf_access_private_rows(access); i++) {
+      LLVMValueRef start, picks = tf_access_picks_row(access, store->piece, i, &start);
+      picks = LLVMBuildAnd(b, picks, tf_access_mask(access, store->piece), "");
+      LLVMValueRef row =
+         tf_access_finish(access, LLVMBuildLoad2(b, LLVMTypeOf(store->components[0]), start, ""));
+      row = LLVMBuildSelect(b, picks, store->components[0], row, "");
+      tf_access_finish(access, LLVMBuildStore(b, row, start));
+   }
+}
+
+static void
 store_piece(const struct store *store)
 {
    const struct tf_access *access = &store->access;
@@ -172,6 +187,8 @@ store_piece(const struct store *store)
       if (span.has_gaps)
          span = tf_span_pad(access, &span);
       store_span(store, &span, is_within_margin);
+   } else if (tf_access_private_rows(access)) {
+      store_to_private_rows(store);
    } else if (access->shape.level == TF_LANE && access->shape.is_regular) {
       tf_note(t, TF_FOUND_TESTED_SCATTER);
       struct tf_fork fork = tf_fork(t, tf_access_test_packed(access, store->piece, &span));

@@ -195,21 +195,23 @@ loop_started_by(nir_block *block)
              : NULL;
 }
 
-/* A kernel without loops that moves wide vectors, and does little with them. */
+/* A kernel without loops that mostly moves wide vectors, and does little with them. */
 static bool
 streams_wide_vectors(nir_function_impl *impl)
 {
-   unsigned components = 0, work = 0;
+   unsigned components = 0, wide_components = 0, work = 0;
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {
          bool is_access = tf_nir_global_address(instr);
-         if (loop_started_by(block) || (is_access && data_of(instr)->num_components < 8))
+         if (loop_started_by(block))
             return false;
-         components += is_access ? data_of(instr)->num_components : 0;
+         unsigned count = is_access ? data_of(instr)->num_components : 0;
+         components += count;
+         wide_components += count >= 8 ? count : 0;
          work += instr->type == nir_instr_type_alu;
       }
    }
-   return components && work <= MAX_WORK_PER_COMPONENT * components;
+   return 3 * wide_components > 2 * components && work <= MAX_WORK_PER_COMPONENT * components;
 }
 
 /* LLVM takes vectors of these for too costly, and has no way of its own to a dot product. */
