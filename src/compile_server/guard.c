@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "util/macros.h"
+#include "util/tf_topology.h"
 
 #define MIB ((uint64_t)1 << 20)
 #define MAX_MEMORY (8192 * MIB)
@@ -104,7 +105,7 @@ tf_guard_init(void)
 
    memory_statistics = open("/proc/self/statm", O_RDONLY);
    page_size = sysconf(_SC_PAGESIZE);
-   memory_limit = MIN2(sysconf(_SC_PHYS_PAGES) * page_size / 2, MAX_MEMORY);
+   memory_limit = MIN2(tf_topology()->memory / 2, MAX_MEMORY);
    initial_memory = resident_memory();
 
    static char handler_stack[256 * 1024];

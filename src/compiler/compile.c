@@ -6,6 +6,7 @@
 #include "compiler/cache.h"
 #include "compiler/dependency.h"
 #include "compiler/job.h"
+#include "compiler/program_limits.h"
 #include "util/ralloc.h"
 #include "util/tf_debug.h"
 #include "util/tf_trace.h"
@@ -79,7 +80,11 @@ finish_request(enum tf_request type, struct blob *request, char **log)
    struct tf_module *module = NULL;
    *log = NULL;
    int64_t start = tf_trace_now();
-   if (!request->out_of_memory) {
+   if (request->size > TF_MAX_PROGRAM_SIZE) {
+      if (asprintf(log, "error: the program takes more than the limit of %u MiB\n",
+                   TF_MAX_PROGRAM_MIB) < 0)
+         *log = NULL;
+   } else if (!request->out_of_memory) {
       blake3_hash key;
       struct mesa_blake3 hasher;
       _mesa_blake3_init(&hasher);

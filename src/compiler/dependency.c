@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/program_limits.h"
 #include "util/os_file.h"
 
 struct tf_dependency
@@ -13,6 +14,8 @@ tf_dependency_read(const char *path)
       return seen;
    if (S_ISDIR(seen.status.st_mode))
       seen.kind = TF_DEPENDENCY_FOLDER;
+   else if ((size_t)seen.status.st_size > TF_MAX_PROGRAM_SIZE)
+      seen.kind = TF_DEPENDENCY_TOO_LARGE;
    else if (S_ISREG(seen.status.st_mode) && (seen.text = os_read_file(path, &seen.size)))
       seen.kind = TF_DEPENDENCY_FILE;
    return seen;

@@ -12,6 +12,7 @@ enum tf_dependency_kind {
    TF_DEPENDENCY_MISSING, /* Or unreadable, or a device or a pipe. */
    TF_DEPENDENCY_FOLDER,
    TF_DEPENDENCY_FILE,
+   TF_DEPENDENCY_TOO_LARGE,
 };
 
 struct tf_dependency {

@@ -123,6 +123,7 @@ struct tf_target {
    uint32_t subgroup_size;  /* Of a kernel that requires none; 0 without sub-groups. */
    uint32_t subgroup_sizes; /* A bit for each size that a kernel may require. */
    uint32_t local_memory_size;
+   uint32_t max_private_size, max_nesting; /* Zero if the driver has no limit of its own. */
    uint32_t texture_slots, image_slots, max_samplers; /* How many the screen can bind. */
    bool loads_images;                                 /* Whether it can read one that it writes. */
    uint32_t printf_buffer_size;

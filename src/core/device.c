@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "compiler/program_limits.h"
 #include "gallium_glue/memory.h"
 #include "util/tf_debug.h"
 #include "util/tf_topology.h"
@@ -52,6 +53,8 @@ init_target(struct tf_target *target, const struct tf_screen *screen)
       target->max_work_group_size =
          MIN2(target->max_work_group_size, pipe->compute_caps.max_variable_threads_per_block);
    target->local_memory_size = pipe->compute_caps.max_local_size;
+   target->max_private_size = screen->extras->has_small_private_memory ? TF_SMALL_PRIVATE_SIZE : 0;
+   target->max_nesting = screen->extras->max_nesting;
    target->heeds_noinline = tf_debug(TF_DEBUG_CALLS);
    target->printf_buffer_size = PRINTF_BUFFER_SIZE;
    target->single_fp_config = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;

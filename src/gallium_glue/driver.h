@@ -75,6 +75,8 @@ struct tf_screen_extras {
    bool has_64_bit_atomics;        /* In local memory too. */
    bool adds_floats_atomically;    /* Doubles too, in any memory. */
    bool flushes_atomic_sums;       /* But takes denormal floats in global memory for zeros. */
+   bool has_small_private_memory;  /* No more than TF_SMALL_PRIVATE_SIZE for a work-item. */
+   unsigned max_nesting;           /* Of branches, or zero for any. */
    /* How much stack a thread needs to call the driver. */
    size_t stack_size;
 

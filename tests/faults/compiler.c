@@ -1,6 +1,7 @@
 /* What happens to the compiler must not happen to the application. Each test runs in a child. */
 #include <glob.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -14,6 +15,7 @@
 #define SMALL_STACK ((size_t)64 << 10)
 
 static char mark[32];
+static pid_t last_server;
 
 /* Servers inherit the mark. Nothing comes from the cache. */
 static void
@@ -46,8 +48,10 @@ signal_servers(int signal)
    TF_OK(glob("/proc/[0-9]*", 0, NULL, &processes));
    for (size_t i = 0; i < processes.gl_pathc; i++) {
       const char *folder = processes.gl_pathv[i];
-      if (file_has(folder, "comm", "trefoil-compile") && file_has(folder, "environ", mark))
-         count += kill((pid_t)strtol(folder + strlen("/proc/"), NULL, 10), signal) == 0;
+      if (file_has(folder, "comm", "trefoil-compile") && file_has(folder, "environ", mark)) {
+         last_server = (pid_t)strtol(folder + strlen("/proc/"), NULL, 10);
+         count += kill(last_server, signal) == 0;
+      }
    }
    globfree(&processes);
    return count;
@@ -67,6 +71,21 @@ TF_TEST_IN_CHILD(a_server_that_was_killed_is_replaced)
    TF_CHECK_EQ(result_of(program), 7);
    TF_CHECK(signal_servers(SIGTERM));
    check_that_it_works();
+}
+
+/* Or ranks that are bound to cores would compile on each other's. */
+TF_TEST_IN_CHILD(the_server_keeps_to_the_applications_cores)
+{
+   begin();
+   cpu_set_t one;
+   CPU_ZERO(&one);
+   CPU_SET(sched_getcpu(), &one);
+   TF_OK(sched_setaffinity(0, sizeof(one), &one));
+   check_that_it_works();
+   TF_CHECK_EQ(signal_servers(0), 1);
+   cpu_set_t servers;
+   TF_CHECK(sched_getaffinity(last_server, sizeof(servers), &servers) == 0 &&
+            CPU_EQUAL(&servers, &one));
 }
 
 static _Atomic cl_int outcome = 1;

@@ -4,10 +4,11 @@
 #include "compiler/linear_image.h"
 #include "compiler/module.h"
 #include "util/compiler.h"
+#include "compiler/program_limits.h"
 #include "util/ralloc.h"
 
-/* Inlining gives up at 8 million instructions, and few here become more than four there. */
-#define MANY_INSTRUCTIONS 2e6
+/* Few instructions here become more than four in NIR. */
+#define MANY_INSTRUCTIONS (TF_MAX_KERNEL_SIZE / 4.0)
 /* Offsets have 31 bits, and may have to reach the variables of a whole sub-group. */
 #define MANY_BYTES 16e6
 
@@ -78,6 +79,7 @@ visit(struct survey *survey, uint32_t function)
       }
    }
    survey->has_doubt |= size.instructions > MANY_INSTRUCTIONS || handle_count > TF_MAX_IMAGES;
+   survey->has_doubt |= size.bytes > TF_SMALL_PRIVATE_SIZE;
    survey->is_rare |= size.bytes > MANY_BYTES;
    return survey->sizes[function] = size;
 }

@@ -1,10 +1,12 @@
 #include "compiler/frontend/files.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "compiler/dependency.h"
+#include "compiler/program_limits.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
 
@@ -151,6 +153,9 @@ read_real(struct tf_files *files, const char *path)
    tf_dependency_write(files->dependencies, path, &seen);
    if (seen.kind == TF_DEPENDENCY_MISSING)
       return NULL;
+   if (seen.kind == TF_DEPENDENCY_TOO_LARGE)
+      seen.size = asprintf(&seen.text, "#error this file takes more than the limit of %u MiB\n",
+                           TF_MAX_PROGRAM_MIB);
    struct tf_clang_file *file = ralloc(files, struct tf_clang_file);
    *file = (struct tf_clang_file){seen.text ? ralloc_memdup(files, seen.text, seen.size + 1) : NULL,
                                   seen.size, seen.status.st_dev, seen.status.st_ino};

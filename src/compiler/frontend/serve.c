@@ -11,6 +11,7 @@
 #include "compiler/frontend/reflect.h"
 #include "compiler/frontend/source.h"
 #include "compiler/frontend/spirv_check.h"
+#include "compiler/frontend/spirv_limits.h"
 #include "compiler/frontend/spirv_tools.h"
 #include "compiler/frontend/variables.h"
 #include "compiler/nir/find_rarities.h"
@@ -58,6 +59,8 @@ static bool
 complete(void *mem_ctx, const struct tf_job *job, const struct tf_spirv_index *index,
          struct tf_module *module, char **log)
 {
+   if (!tf_spirv_check_limits(index, log))
+      return false;
    if (job->type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
       return true;
    if (!tf_spirv_check_executable(index, log))

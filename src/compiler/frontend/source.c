@@ -8,6 +8,7 @@
 #include "compiler/frontend/declaration.h"
 #include "compiler/frontend/lines.h"
 #include "compiler/frontend/prelude.h"
+#include "compiler/frontend/large_data.h"
 #include "compiler/frontend/repair.h"
 #include "compiler/frontend/tidy.h"
 #include "compiler/frontend/wrap_ptx.h"
@@ -168,6 +169,7 @@ translate(void *mem_ctx, const struct tf_job *job, LLVMModuleRef module, char **
       .extension_count = support.extension_count,
       .always_contract = job->codegen_flags & TF_CODEGEN_MAD,
    };
+   tf_llvm_ease_large_data(module);
    tf_repair_before_translating(module);
    bool has_holders = tf_llvm_move_initializers(module);
    struct tf_words spirv = tf_translate_to_spirv(mem_ctx, module, &options, log);

@@ -18,6 +18,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include "compiler/program_limits.h"
 #include "util/ralloc.h"
 
 namespace
@@ -200,6 +201,34 @@ struct BuiltinMemory : clang::ExternalSemaSource {
    std::map<clang::DeclarationName, llvm::SmallVector<clang::NamedDecl *, 0>> overloads;
 };
 
+/* Nothing stops the preprocessor in the middle of a macro, so the server ends. */
+struct TokenCounter : clang::PPCallbacks {
+   void count()
+   {
+      if (++total <= TF_MAX_TOKENS)
+         return;
+      llvm::errs() << "error: macros and includes make more than the limit of " << TF_MAX_TOKENS
+                   << " tokens\n";
+      exit(EXIT_FAILURE);
+   }
+
+   void MacroExpands(const clang::Token &, const clang::MacroDefinition &, clang::SourceRange,
+                     const clang::MacroArgs *) override
+   {
+      count();
+   }
+
+   static void watch(clang::Preprocessor &preprocessor)
+   {
+      auto counter = std::make_unique<TokenCounter>();
+      preprocessor.setPreprocessToken(true);
+      preprocessor.setTokenWatcher([own = counter.get()](const clang::Token &) { own->count(); });
+      preprocessor.addPPCallbacks(std::move(counter));
+   }
+
+   unsigned total = 0;
+};
+
 struct Action : clang::ASTFrontendAction {
    explicit Action(bool ptx) : takes_ptx(ptx)
    {
@@ -243,6 +272,7 @@ struct EmitIr : Action {
    void ExecuteAction() override
    {
       clang::CompilerInstance &compiler = getCompilerInstance();
+      TokenCounter::watch(compiler.getPreprocessor());
       compiler.createSema(getTranslationUnitKind(), nullptr);
       /* C++ looks for them at an earlier point. */
       if (!compiler.getLangOpts().CPlusPlus) {

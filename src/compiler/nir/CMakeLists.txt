@@ -12,6 +12,7 @@ add_library(tf_nir_passes STATIC
   hoist_addresses.c split_offsets.c split_private.c strides.c stubs.c survey_sharing.c
   load_packed_bytes.c lower_bit_fields.c widen_halves.c
   lower_double_division.c lower_linear_images.c texels.c unbound_images.c
+  flatten_nesting.c roll_input_copies.c
   unroll_private_indexing.c widen_punned_loads.c)
 target_link_libraries(tf_nir_passes PUBLIC tf_compiler mesa_nir)
 # NIR_LOOP_PASS uses the address of a pass as a key.
@@ -32,3 +33,6 @@ add_library(tf_nir STATIC find_rarities.c library.c lower_kernel.c specialize_ke
 set_source_files_properties(library.c PROPERTIES
   OBJECT_DEPENDS ${library} COMPILE_DEFINITIONS TF_LIBRARY_PATH="${library}")
 target_link_libraries(tf_nir PUBLIC tf_nir_passes)
+target_sources(tf_nir PRIVATE share_null_constants.c)
+target_link_options(tf_nir INTERFACE
+  LINKER:--wrap=nir_constant_clone,--undefined=__wrap_nir_constant_clone)

@@ -1,12 +1,12 @@
 /* NIR counts an array's elements and a variable's bytes in 32 bits, and lets both wrap. A kernel
- * that would seem to need less memory than it does is refused. */
+ * that would seem to need less memory than it does is refused, and so is one that nests too deeply. */
 #include "compiler/nir/tf_nir.h"
+#include "compiler/program_limits.h"
 #include "compiler/spirv/spirv.h"
 
 #define HEADER_WORDS 5
 #define ID_BOUND 3
-/* Offsets are signed. Less is allowed, to leave room for alignment. */
-#define MAX_BYTES (2040.0 * (1 << 20))
+#define MAX_BYTES ((double)TF_MAX_VARIABLE_MIB * (1 << 20))
 
 bool
 tf_spirv_check_lengths(const uint32_t *words, size_t word_count, char **log)
@@ -42,9 +42,47 @@ size_of(const glsl_type *type)
    return MAX2(fields, glsl_get_cl_size(type));
 }
 
+struct nesting {
+   unsigned branches, loops;
+};
+
+static void
+deepen(struct nesting *deepest, struct exec_list *list, struct nesting here)
+{
+   *deepest = (struct nesting){MAX2(deepest->branches, here.branches),
+                                  MAX2(deepest->loops, here.loops)};
+   foreach_list_typed(nir_cf_node, node, node, list) {
+      if (node->type == nir_cf_node_loop)
+         deepen(deepest, &nir_cf_node_as_loop(node)->body,
+                (struct nesting){here.branches, here.loops + 1});
+      if (node->type != nir_cf_node_if)
+         continue;
+      const struct nesting inside = {here.branches + 1, here.loops};
+      deepen(deepest, &nir_cf_node_as_if(node)->then_list, inside);
+      deepen(deepest, &nir_cf_node_as_if(node)->else_list, inside);
+   }
+}
+
+bool
+tf_nir_check_nesting(nir_shader *nir, unsigned max_branches, char **log)
+{
+   struct nesting deepest = {0};
+   nir_foreach_function_impl(impl, nir)
+      deepen(&deepest, &impl->body, (struct nesting){0});
+   bool are_loops = deepest.loops > TF_MAX_LOOP_NESTING;
+   if (!are_loops && deepest.branches <= max_branches)
+      return true;
+   ralloc_asprintf_append(log, "error: %s are nested more than the limit of %u levels\n",
+                          are_loops ? "loops" : "branches and cases",
+                          are_loops ? TF_MAX_LOOP_NESTING : max_branches);
+   return false;
+}
+
 bool
 tf_nir_check_sizes(nir_shader *nir, char **log)
 {
+   if (!tf_nir_check_nesting(nir, TF_MAX_NESTING, log))
+      return false;
    double private_size = 0, local_size = 0;
    nir_foreach_function_impl(impl, nir) {
       nir_foreach_function_temp_variable(var, impl)
@@ -54,7 +92,7 @@ tf_nir_check_sizes(nir_shader *nir, char **log)
       local_size += size_of(var->type);
    if (MAX2(private_size, local_size) <= MAX_BYTES)
       return true;
-   ralloc_asprintf_append(log, "error: the kernel needs too much %s memory\n",
-                          private_size > MAX_BYTES ? "private" : "local");
+   ralloc_asprintf_append(log, "error: the kernel needs too much %s memory; the limit is %u MiB\n",
+                          private_size > MAX_BYTES ? "private" : "local", TF_MAX_VARIABLE_MIB);
    return false;
 }

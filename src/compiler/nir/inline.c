@@ -6,12 +6,12 @@
  * on a function with no body, and on a kernel too large to compile. */
 #include "compiler/inline_ptx.h"
 #include "compiler/nir/tf_nir.h"
+#include "compiler/program_limits.h"
 #include "util/u_dynarray.h"
 
 #define MIN_KEPT_SIZE 200
 /* llvmpipe has room for this many. */
 #define MAX_KEPT_PARAMETERS 30
-#define MAX_KERNEL_SIZE 8e6
 
 struct node {
    nir_function *function;
@@ -172,10 +172,10 @@ plan_and_inline(struct graph *graph, nir_shader *nir, unsigned size_budget)
    double size = measure(graph);
    while (nir->options->driver_functions && size > size_budget && keep_costliest(graph))
       size = measure(graph);
-   if (size > MAX_KERNEL_SIZE) {
+   if (size > TF_MAX_KERNEL_SIZE) {
       ralloc_asprintf_append(graph->log,
-                             "error: inlining makes the kernel larger than %.0f instructions\n",
-                             MAX_KERNEL_SIZE);
+                             "error: inlining makes the kernel larger than the limit of %u instructions\n",
+                             TF_MAX_KERNEL_SIZE);
       return false;
    }
 

@@ -204,6 +204,12 @@ tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target, const struct 
    if (!tf_nir_assign_image_slots(nir, ir, log))
       return NULL;
    NIR_PASS(_, nir, tf_nir_lower_memory, ir);
+   if (target->max_private_size && ir->private_size > target->max_private_size) {
+      ralloc_asprintf_append(
+         log, "error: the kernel needs too much private memory; the device's limit is %u KiB\n",
+         target->max_private_size >> 10);
+      return NULL;
+   }
    NIR_PASS(_, nir, tf_nir_load_packed_bytes);
    tf_nir_optimize(nir);
    NIR_PASS(_, nir, tf_nir_fix_float_results);

@@ -1,5 +1,6 @@
 /* The optimisation loops. They work before and after memory is lowered. */
 #include "compiler/nir/tf_nir.h"
+#include "compiler/program_limits.h"
 
 /* Two passes that undo each other must not hang a build. */
 #define MAX_ROUNDS 64
@@ -102,7 +103,7 @@ optimize_round(nir_shader *nir, struct set *skip)
    }
    RUN(nir_opt_undef);
    /* Only a loop that is fully simplified shows its trip count and its cost. */
-   if (!progress) {
+   if (!progress && tf_nir_count_instructions(nir) <= TF_MAX_UNROLLED_SIZE) {
       RUN_AGAIN(unroll_private_indexing);
       RUN_AGAIN(unroll_loops);
    }

@@ -36,3 +36,14 @@ tf_nir_dump(nir_shader *nir, const char *stage)
    fprintf(stderr, "NIR, %s:\n", stage);
    nir_print_shader(nir, stderr);
 }
+
+unsigned
+tf_nir_count_instructions(nir_shader *nir)
+{
+   unsigned count = 0;
+   nir_foreach_function_impl(impl, nir) {
+      nir_foreach_block(block, impl)
+         count += exec_list_length(&block->instr_list);
+   }
+   return count;
+}

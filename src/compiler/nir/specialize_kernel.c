@@ -65,6 +65,10 @@ specialize(nir_shader *nir, const struct tf_target *target)
 {
    NIR_PASS(_, nir, tf_nir_derive_subgroup_ids);
    tf_nir_optimize(nir);
+   /* Half of the levels are left for branches that loops hold in. */
+   NIR_PASS(_, nir, tf_nir_flatten_nesting,
+            target->max_nesting ? target->max_nesting / 2 : TF_FLAT_NESTING);
+   NIR_PASS(_, nir, tf_nir_roll_input_copies);
    if (target->host_lanes && !nir->info.workgroup_size_variable)
       NIR_PASS(_, nir, tf_nir_derive_local_ids, target->host_lanes);
    if (target->reorders_work_items && nir->info.api_subgroup_size)
@@ -116,7 +120,8 @@ tf_serve_specialize_kernel(void *mem_ctx, struct blob_reader *request, struct bl
    }
    specialize(nir, &target);
    tf_nir_dump(nir, "specialised");
+   bool fits = !target.max_nesting || tf_nir_check_nesting(nir, target.max_nesting, log);
    nir_serialize(reply, nir, true);
    glsl_type_singleton_decref();
-   return true;
+   return fits;
 }

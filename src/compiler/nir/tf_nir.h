@@ -111,6 +111,12 @@ bool tf_nir_add_deref_step(nir_deref_instr *deref, int64_t *offset);
 /* Both return whether the kernel can be compiled, and say why not. */
 bool tf_spirv_check_lengths(const uint32_t *words, size_t word_count, char **log);
 bool tf_nir_check_sizes(nir_shader *nir, char **log);
+bool tf_nir_check_nesting(nir_shader *nir, unsigned max_branches, char **log);
+/* A depth up to which no compiler is slow, and that few kernels have. */
+#define TF_FLAT_NESTING 128
+bool tf_nir_flatten_nesting(nir_shader *nir, unsigned depth);
+bool tf_nir_roll_input_copies(nir_shader *nir);
+unsigned tf_nir_count_instructions(nir_shader *nir);
 bool tf_nir_fold_huge_arrays(nir_shader *nir);
 bool tf_nir_split_copies(nir_shader *nir);
 bool tf_nir_lower_copies(nir_shader *nir);

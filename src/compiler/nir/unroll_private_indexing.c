@@ -3,6 +3,7 @@
  * Ensures:   such loops are marked, if their trip count is known and the result is not huge. NIR
  *            unrolls only innermost loops, so an outer one that stays marked is unrolled here. */
 #include "compiler/nir/tf_nir.h"
+#include "compiler/program_limits.h"
 #include "nir_control_flow.h"
 
 #define MAX_TRIP_COUNT 128
@@ -135,9 +136,12 @@ mark_loops(nir_function_impl *impl)
    nir_metadata_require(impl, nir_metadata_loop_analysis, options->force_indirect_unrolling,
                         (int)options->force_indirect_unrolling_sampler);
    bool progress = false;
+   unsigned size = tf_nir_count_instructions(impl->function->shader);
    nir_foreach_block(block, impl) {
       nir_loop *loop = nir_block_get_following_loop(block);
-      if (loop && loop->control == nir_loop_control_none && is_worth_unrolling(loop)) {
+      if (loop && loop->control == nir_loop_control_none && size <= TF_MAX_UNROLLED_SIZE &&
+          is_worth_unrolling(loop)) {
+         size += loop->info->max_trip_count * count_instructions(loop);
          loop->control = nir_loop_control_unroll;
          progress = true;
       }

@@ -157,6 +157,7 @@ tf_nvidia_open(unsigned index)
       .has_independent_subgroups = true,
       .moves_image_blocks = true,
       /* NVIDIA's assembler runs on the thread that launches. */
+      .has_small_private_memory = true,
       .stack_size = 4 << 20,
       .finish_background_work = tf_nv_finish_loading,
       .create_kernel = create_kernel,

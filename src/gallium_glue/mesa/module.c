@@ -20,6 +20,9 @@
  * eight work-items on its stack. */
 #define STACK_SIZE ((size_t)6 << 20)
 
+/* It forgets the masks of branches past the 80th, and some are its own. */
+#define LLVMPIPE_NESTING 76
+
 static bool
 has_subgroup_features(const struct pipe_screen *screen, unsigned features)
 {
@@ -90,6 +93,8 @@ open_llvmpipe(void (*run)(const struct tf_job *))
       .has_linear_subgroups = true,
       .has_64_bit_atomics = true,
       .lacks_native_math = true,
+      .has_small_private_memory = true,
+      .max_nesting = LLVMPIPE_NESTING,
       .stack_size = STACK_SIZE,
       .load_shader = load_shader,
       .finish_background_work = tf_mesa_finish_background_work,
@@ -164,6 +169,9 @@ open_zink(int node, bool software)
       screen->destroy(screen);
       return (struct tf_driver_screen){0};
    }
+   /* A Vulkan driver for the processor is llvmpipe at heart. */
+   extras.has_small_private_memory = !screen->caps.accelerated;
+   extras.max_nesting = screen->caps.accelerated ? 0 : LLVMPIPE_NESTING;
    /* Vulkan itself promises less. */
    extras.has_accurate_exp2 = screen->caps.vendor_id == TF_NVIDIA_VENDOR_ID;
    return with_extras(screen, extras);

@@ -228,6 +228,8 @@ emit_if(struct tf_translator *t, nir_if *branch)
       struct tf_value masks[2];
       for (unsigned i = 0; i < 2; i++)
          masks[i] = lanes_where(t, condition.def, i == 0);
+      t->mask_depth++;
+      t->max_mask_depth = MAX2(t->max_mask_depth, t->mask_depth);
       /* A rare side comes last, so that skipping it also skips the blends of its phis. */
       bool is_rare = tf_is_rare_branch(&branch->cf_node);
       for (unsigned step = 0; step < 2; step++) {
@@ -240,6 +242,7 @@ emit_if(struct tf_translator *t, nir_if *branch)
             tf_go_on_if(t, tf_any(t, t->mask), end);
          emit_side(t, sides[i], end);
       }
+      t->mask_depth--;
    }
    t->mask = outer;
 }

@@ -1,6 +1,7 @@
 #include "drivers/common/compiler/machine.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include "util/tf_debug.h"
@@ -55,9 +56,18 @@ find_machine(struct tf_translator *t, const struct tf_machine_description *descr
              LLVMCodeModelSmall);
 }
 
+/* Below this count of blocks, LLVM's CodeGenPrepare starts again after each change to them. */
+static void
+set_options(void)
+{
+   LLVMParseCommandLineOptions(2, (const char *[]){"trefoil", "-cgpp-huge-func=500"}, "");
+}
+
 LLVMTargetMachineRef
 tf_machine_begin(struct tf_translator *t, const struct tf_machine_description *description)
 {
+   static once_flag once = ONCE_FLAG_INIT;
+   call_once(&once, set_options);
    LLVMTargetMachineRef machine = find_machine(t, description);
    if (!machine)
       return NULL;

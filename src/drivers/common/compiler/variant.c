@@ -72,6 +72,7 @@ tf_variant_fold(struct tf_variant_request *request, struct blob *reply)
    NIR_PASS(_, nir, tf_nir_fold_launch_facts, &request->key.facts, request->inputs,
             request->input_count);
    tf_nir_optimize(nir);
+   NIR_PASS(_, nir, tf_nir_flatten_nesting, TF_FLAT_NESTING);
    struct tf_candidates candidates = tf_nir_find_candidates(request);
    blob_write_bytes(reply, &candidates, sizeof(candidates));
 }

@@ -9,6 +9,10 @@ static const char passes[] =
    "function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
    "loop-mssa(loop-rotate,licm),early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,adce)";
 
+/* InstCombine takes time for each pair of nested masks: a second for a switch of 120 cases. */
+#define DEEP_MASKS 96
+static const char deep_passes[] = "function(lower-expect,sroa,early-cse,simplifycfg,adce)";
+
 /* With one lane, finding vectors is up to LLVM. */
 static const char scalar_passes[] = "default<O2>";
 
@@ -120,7 +124,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    if (tf_debug(TF_DEBUG_REPORT))
       cpu.base.findings = tf_findings_create(mem_ctx, lanes.width > 1 ? 16 : 1);
    char *triple = LLVMGetDefaultTargetTriple();
-   const struct tf_machine_description description = {triple,
+   struct tf_machine_description description = {triple,
                                                       processors[key->isa].processor,
                                                       processors[key->isa].features,
                                                       request.key.is_draft        ? draft_passes
@@ -132,8 +136,11 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
                                                       request.key.is_draft};
    LLVMTargetMachineRef machine = tf_machine_begin(&cpu.base, &description);
    LLVMMemoryBufferRef object = NULL;
-   if (machine && tf_cpu_emit_entry(&cpu, tf_shapes_analyze(mem_ctx, request.nir, &lanes)))
+   if (machine && tf_cpu_emit_entry(&cpu, tf_shapes_analyze(mem_ctx, request.nir, &lanes))) {
+      if (cpu.base.max_mask_depth > DEEP_MASKS && description.passes == passes)
+         description.passes = deep_passes;
       object = tf_machine_generate(&cpu.base, machine, &description);
+   }
    if (machine)
       tf_machine_end(&cpu.base);
    LLVMDisposeMessage(triple);
