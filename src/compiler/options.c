@@ -6,6 +6,7 @@
 #include "compiler/module.h"
 #include "util/ralloc.h"
 #include "util/tf_debug.h"
+#include "util/tf_text.h"
 
 #define BLANKS " \t\n\v\f\r"
 #define COMPILE TF_OPTIONS_COMPILE
@@ -186,6 +187,9 @@ tf_options_parse(const char *text, enum tf_options_stage stage)
    options->codegen_flags = tf_debug(TF_DEBUG_LINES) ? TF_CODEGEN_LINES : 0;
    /* Neither the words nor the arguments can outnumber the characters. */
    options->clang_arguments = ralloc_array(options, const char *, strlen(text));
+   /* Applications read options from files too. */
+   if (after_prefix(text, TF_BYTE_ORDER_MARK))
+      text += strlen(TF_BYTE_ORDER_MARK);
    struct parser parser = {text, ralloc_size(options, strlen(text) + 1), options};
    parser.failed = !options->clang_arguments || !parser.spare;
 

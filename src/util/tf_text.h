@@ -8,3 +8,5 @@ unsigned tf_text_character_length(const char *text);
 
 /* Puts '?' for each byte that could forge a line or drive a terminal, or that is not UTF-8. */
 void tf_text_make_printable(char *text);
+
+#define TF_BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -22,6 +22,24 @@ TF_TEST(folders_may_be_quoted_and_relative)
    TF_CHECK_EQ(result_of(tf_build("#include \"a -g b/quoted.h\"\n" STORE("X"), NULL)), 11);
 }
 
+TF_TEST(headers_and_folders_may_be_as_users_save_them)
+{
+   static const char *const texts[] = {
+      "\xef\xbb\xbf#pragma once\r\n#define X 10 + \\\r\n 3\r\n",
+      "// Caf\xe9\r#define X 13\r",
+      "\n\n\t#define X 13 \t",
+   };
+   TF_OK(mkdir("B\xc3\xbcro (1)", S_IRWXU) | symlink("B\xc3\xbcro (1)", "caf\xe9"));
+   const char *source = "#include \"saved file.h\"\r\n" STORE("X");
+   for (unsigned i = 0; i < TF_COUNT(texts); i++) {
+      tf_write_file("caf\xe9/saved file.h", texts[i]);
+      cl_program program =
+         tf_build(source, i ? "-I \"./B\xc3\xbcro (1)//\"" : "-Imissing -Icaf\xe9");
+      TF_CHECK_STR(log_of(program), "");
+      TF_CHECK_EQ(result_of(program), 13);
+   }
+}
+
 TF_TEST(a_path_may_come_from_a_macro)
 {
    tf_write_file("first/pasted.h", "#pragma once\nconstant int x = 12;\n");

@@ -19,6 +19,7 @@ TF_TEST(words_are_split_as_by_a_shell)
    TF_CHECK_EQ(value_of_x("-DX=sizeof(\\\"-g\\ -w\\\")"), 6);
    TF_CHECK_EQ(value_of_x("-DX='sizeof(\"a\\n\")'"), 3);
    TF_CHECK_EQ(value_of_x("-DX=\"'A'\""), 'A');
+   TF_CHECK_EQ(value_of_x("\xef\xbb\xbf-w\r\n-DX=\\\r\n10\r\n"), 10);
    TF_CHECK_EQ(value_of_x("-DX=(int[]){3,9}[1]"), 9);
    TF_CHECK_EQ(value_of_x("-DX=1 -UX -DX=8"), 8);
 }

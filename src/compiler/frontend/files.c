@@ -9,8 +9,8 @@
 #include "compiler/program_limits.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
+#include "util/tf_text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_DEVICE UINT32_MAX
 
 static const char prelude[] = {
@@ -83,11 +83,11 @@ prepare_source(void *mem_ctx, const char *source)
    char *text = ralloc_asprintf(mem_ctx, "#line 1 \"program.cl\"\n%s", source);
    char *end = text;
    const char *rest = text;
-   for (const char *mark; (mark = strstr(rest, "\n" BYTE_ORDER_MARK));) {
+   for (const char *mark; (mark = strstr(rest, "\n" TF_BYTE_ORDER_MARK));) {
       size_t length = mark + 1 - rest;
       memmove(end, rest, length);
       end += length;
-      rest = mark + strlen("\n" BYTE_ORDER_MARK);
+      rest = mark + strlen("\n" TF_BYTE_ORDER_MARK);
    }
    memmove(end, rest, strlen(rest) + 1);
    return text;
