@@ -136,11 +136,12 @@ mark_loops(nir_function_impl *impl)
    nir_metadata_require(impl, nir_metadata_loop_analysis, options->force_indirect_unrolling,
                         (int)options->force_indirect_unrolling_sampler);
    bool progress = false;
-   unsigned size = tf_nir_count_instructions(impl->function->shader);
+   unsigned size = 0;
    nir_foreach_block(block, impl) {
       nir_loop *loop = nir_block_get_following_loop(block);
       if (loop && loop->control == nir_loop_control_none && size <= TF_MAX_UNROLLED_SIZE &&
           is_worth_unrolling(loop)) {
+         size = size ? size : tf_nir_count_instructions(impl->function->shader);
          size += loop->info->max_trip_count * count_instructions(loop);
          loop->control = nir_loop_control_unroll;
          progress = true;
