@@ -31,7 +31,6 @@ add_executable(test_quotas quotas.c)
 target_link_libraries(test_quotas test_runner tf_util m)
 add_test(NAME tools/quotas COMMAND test_quotas)
 
-<<<<<<< HEAD
 add_executable(run_file run_file.c)
 target_link_libraries(run_file test_fixture)
 trefoil_add_device_test(tools/cc cpu ${TREFOIL_PYTHON} ${here}/check_cc.py
@@ -39,7 +38,7 @@ trefoil_add_device_test(tools/cc cpu ${TREFOIL_PYTHON} ${here}/check_cc.py
 trefoil_add_device_test(tools/symbols cpu ${TREFOIL_PYTHON} ${here}/check_symbols.py
   $<TARGET_FILE:run_file> ${PROJECT_SOURCE_DIR}/scripts/strip)
 add_test(NAME tools/chart COMMAND ${TREFOIL_PYTHON} ${here}/check_chart.py)
-=======
+
 if(TARGET mpi-primes AND cpu IN_LIST TREFOIL_TEST_DEVICES)
   trefoil_add_device_test(tools/mpi cpu ${here}/check-mpi $<TARGET_FILE:mpi-primes>)
 endif()
@@ -52,4 +51,3 @@ if(TREFOIL_OTHER_LOADER)
       env LD_PRELOAD=${TREFOIL_OTHER_LOADER} $<TARGET_FILE:test_${program}>)
   endforeach()
 endif()
->>>>>>> 27a852d (Give programs limits, and make large ones cost in proportion)

@@ -13,13 +13,9 @@ trefoil_embed(clang_header ${clang_header})
 trefoil_embed(prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.cl)
 
 add_library(tf_frontend STATIC addresses.c conversions.c declaration.c files.c
-<<<<<<< HEAD
   initializers.c cycles.c doubts.c layout.c lines.c structors.c variables.c link.c link_output.c
   reflect.c repair.c serve.c source.c spirv_check.c spirv_index.c spirv_tools.c tidy.c
-=======
-  initializers.c cycles.c doubts.c large_data.c layout.c structors.c variables.c link.c link_output.c
-  reflect.c repair.c serve.c source.c spirv_check.c spirv_index.c spirv_limits.c spirv_tools.c tidy.c
->>>>>>> 27a852d (Give programs limits, and make large ones cost in proportion)
+  large_data.c spirv_limits.c
   prelude.c serve_kernel.c slice.c
   toolchain_clang.cpp toolchain_translator.cpp wrap_ptx.c)
 target_include_directories(tf_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
