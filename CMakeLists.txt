@@ -40,6 +40,8 @@ include(GNUInstallDirs)
 include(Dependencies)
 include(Sanitizers)
 
+set(CMAKE_STRIP ${PROJECT_SOURCE_DIR}/scripts/strip) # For `cmake --install --strip` and packages.
+
 enable_testing()
 foreach(folder IN ITEMS src icd tools/cc examples bench tests)
   add_subdirectory(${folder})

@@ -54,7 +54,6 @@ install(FILES README.md CHANGELOG.md LICENSE ${PROJECT_BINARY_DIR}/copyright DES
 install(DIRECTORY docs examples DESTINATION ${documents}
   PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 
-set(CMAKE_STRIP ${PROJECT_SOURCE_DIR}/scripts/strip)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME trefoil)
 set(CPACK_PACKAGE_CONTACT "The Trefoil authors" CACHE STRING "The package's maintainer")

@@ -35,8 +35,12 @@ add_executable(run_file run_file.c)
 target_link_libraries(run_file test_fixture)
 trefoil_add_device_test(tools/cc cpu ${TREFOIL_PYTHON} ${here}/check_cc.py
   ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/trefoil-cc $<TARGET_FILE:run_file>)
-trefoil_add_device_test(tools/symbols cpu ${TREFOIL_PYTHON} ${here}/check_symbols.py
-  $<TARGET_FILE:run_file> ${PROJECT_SOURCE_DIR}/scripts/strip)
+set_tests_properties(tools/cc PROPERTIES
+  ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0;PTXAS=${TREFOIL_PTXAS}")
+if(NOT TREFOIL_SANITIZE) # A sanitizer takes the faults, and the time.
+  trefoil_add_device_test(tools/symbols cpu ${TREFOIL_PYTHON} ${here}/check_symbols.py
+    $<TARGET_FILE:run_file> ${PROJECT_SOURCE_DIR}/scripts/strip)
+endif()
 add_test(NAME tools/chart COMMAND ${TREFOIL_PYTHON} ${here}/check_chart.py)
 
 if(TARGET mpi-primes AND cpu IN_LIST TREFOIL_TEST_DEVICES)

@@ -54,12 +54,33 @@ class Compiler(ToolTest):
             spills = re.findall(r"slow\.cl:(\d+): spill: (\d+)", report)
             self.assertIn((int(max(spills, key=lambda spill: int(spill[1]))[0]), "spill"), planted)
 
+    def test_the_rare_paths_of_built_ins_are_left_out(self) -> None:
+        self.write("k.cl", STORE.replace("VALUE", "999 * sin(x[get_global_id(0)] * 1.5f)"))
+        report = self.cc("--emit=report", "--global=16", "k.cl")
+        self.assertNotRegex(report, r"gather:|spill: \d\d")
+
+    def test_debug_information_of_other_compilers_gives_lines(self) -> None:
+        self.write("k.spvasm", """OpCapability Addresses OpCapability Kernel
+            %debug = OpExtInstImport "OpenCL.DebugInfo.100" OpMemoryModel Physical64 OpenCL
+            OpEntryPoint Kernel %k "k" %file = OpString "other.c"
+            %void = OpTypeVoid %int = OpTypeInt 32 0 %one = OpConstant %int 1
+            %pointer = OpTypePointer CrossWorkgroup %int %type = OpTypeFunction %void %pointer
+            %source = OpExtInst %void %debug DebugSource %file OpLine %file 41 0
+            %k = OpFunction %void None %type %x = OpFunctionParameter %pointer %start = OpLabel
+            %scope = OpExtInst %void %debug DebugNoScope OpLine %file 42 0
+            OpStore %x %one OpReturn OpFunctionEnd""")
+        self.start("spirv-as", "--target-env", "spv1.2", "k.spvasm", "-o", "k.spv")
+        self.assertIn("other.c:42:", self.cc("--emit=asm", "-g", "k.spv"))
+        self.cc("--emit=spirv", "-g", SLOW)
+        self.start("spirv-val", "slow.spv")
+
     def test_the_report_counts_lanes(self) -> None:
         self.assertRegex(self.cc("--emit=report", "--kernel=plain", SLOW),
                          r"^kernel plain.*\n.*100% of them.*\n  no gathers.*\n$")
         self.assertRegex(self.cc("--emit=report", "--kernel=reverse", "--local=3", SLOW),
                          r"groups of 3 x 1 x 1:\n.* (18|37|75)% of them")
-        self.assertIn("lanes: 1 of", self.cc("--emit=report", "--kernel=reverse", "--local=1", SLOW))
+        self.assertIn("lanes: 1 of",
+                      self.cc("--emit=report", "--kernel=reverse", "--local=1", SLOW))
 
     def test_each_listing_is_in_its_language(self) -> None:
         for options, text in ((["--emit=nir"], "load_local_invocation_id"),
@@ -133,23 +154,24 @@ class Compiler(ToolTest):
 
     def test_a_failure_writes_nothing(self) -> None:
         self.write("k.cl", SEVEN)
-        for arguments, status, text in (
-                (["missing.cl"], 1, "cannot read missing.cl: No such file"),
-                (["."], 1, "Is a directory"),
-                (["\x1b\n"], 1, "cannot read ??:"),
-                (["k.cl", "-o", "missing/k.bin"], 1, "cannot write missing/k.bin"),
-                (["k.cl", "-o", "./k.cl"], 2, "overwrite"),
-                ([self.write("short.spv", b"\3\2\x23\7\0")], 1, "damaged"),
-                ([self.write("short", b"TREFOIL\0")], 1, "damaged"),
-                (["k.cl", "--emit=asm", "--kernel=other"], 1, "no kernel other"),
-                (["k.cl", "--emit=asm", "--local=4096"], 1, "too large"),
-                (["k.cl", "--device=none"], 1, "no device none"),
-                ([], 2, "no input"),
-                (["k.cl", "--wrong"], 2, "unknown option"),
-                (["k.cl", "-D"], 2, "a value must follow"),
-                (["k.cl", "--emit=asm", "--local=0"], 2, "sizes"),
-                (["k.cl", "--arch=sm_20"], 2, "architecture"),
-                (["k.cl", "--emit=report", "--arch=sm_90"], 2, "cannot emit")):
+        failures: tuple[tuple[list[str], int, str], ...] = (
+            (["missing.cl"], 1, "cannot read missing.cl: No such file"),
+            (["."], 1, "Is a directory"),
+            (["\x1b\n"], 1, "cannot read ??:"),
+            (["k.cl", "-o", "missing/k.bin"], 1, "cannot write missing/k.bin"),
+            (["k.cl", "-o", "./k.cl"], 2, "overwrite"),
+            ([self.write("short.spv", b"\3\2\x23\7\0")], 1, "damaged"),
+            ([self.write("short", b"TREFOIL\0")], 1, "damaged"),
+            (["k.cl", "--emit=asm", "--kernel=other"], 1, "no kernel other"),
+            (["k.cl", "--emit=asm", "--local=4096"], 1, "too large"),
+            (["k.cl", "--device=none"], 1, "no device none"),
+            ([], 2, "no input"),
+            (["k.cl", "--wrong"], 2, "unknown option"),
+            (["k.cl", "-D"], 2, "a value must follow"),
+            (["k.cl", "--emit=asm", "--local=0"], 2, "sizes"),
+            (["k.cl", "--arch=sm_20"], 2, "architecture"),
+            (["k.cl", "--emit=report", "--arch=sm_90"], 2, "cannot emit"))
+        for arguments, status, text in failures:
             self.assertIn(text, self.cc(*arguments, status=status))
         self.assertIn("too large", self.shell('ulimit -f 1; "$0" ' + SLOW, status=1))
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()),

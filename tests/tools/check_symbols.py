@@ -47,7 +47,7 @@ class Symbols(ToolTest):
             self.skipTest("GDB cannot run here")
         (self.folder / "program.cl").write_text(FAULTING)
         return self.start("gdb", "-nx", "-batch", "-ex", "run", "-ex", "backtrace", RUN_FILE,
-                          **variables).stdout
+                          status=0, **variables).stdout
 
     def test_gdb_names_new_and_cached_code(self) -> None:
         for _ in range(2):

@@ -36,8 +36,8 @@ class Trace(ToolTest):
         events: list[Event] = json.loads(text, parse_float=Decimal)["traceEvents"]
         rows = {(event["pid"], event["tid"]) for event in named(events, "thread_name")}
         for event in events:
-            fields = {"M": set(), "i": {"cat", "ts"}, "X": {"cat", "ts", "dur"}}[event["ph"]]
-            self.assertEqual(set(event), fields | {"name", "ph", "pid", "tid", "args"})
+            fields = {"M": "", "i": "cat ts", "X": "cat ts dur"}[event["ph"]]
+            self.assertEqual(set(event), {"name", "ph", "pid", "tid", "args", *fields.split()})
         ends: dict[tuple[int, int], list[Decimal]] = {row: [] for row in rows}
         spans = [event for event in events if event["ph"] == "X"]
         for span in sorted(spans, key=lambda span: (span["ts"], -span["dur"])):

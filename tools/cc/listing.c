@@ -122,7 +122,7 @@ cc_list_kernels(struct cc_request *request, cl_program program)
 {
    const struct tf_build *build = tf_program_from_handle(program)->builds;
    /* The build itself tries some kernels. */
-   rewind(tf_server_output);
+   fseek(tf_server_output, 0, SEEK_SET);
    unsigned count = 0;
    for (unsigned i = 0; i < build->module->kernel_count; i++) {
       const struct tf_signature *kernel = &build->module->kernels[i];

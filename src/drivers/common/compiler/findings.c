@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "drivers/common/compiler/translator.h"
 #include "util/tf_text.h"
 #include "util/u_dynarray.h"
 
@@ -45,7 +46,7 @@ void
 tf_findings_add(struct tf_findings *findings, enum tf_finding finding, nir_instr *instr,
                 unsigned component)
 {
-   if (findings)
+   if (findings && !tf_is_rarely_run(&instr->block->cf_node))
       util_dynarray_append_typed(
          &findings->entries, struct entry,
          ((struct entry){tf_nir_line_of(instr), finding, instr, component}));
@@ -53,15 +54,17 @@ tf_findings_add(struct tf_findings *findings, enum tf_finding finding, nir_instr
 
 /* As in ".loc 1 12 0  # file.cl:12:0". Line 0 is code that LLVM has merged or moved. */
 static void
-read_location(void *mem_ctx, const char *directive, struct tf_line *line)
+read_location(void *mem_ctx, const char *directive, struct tf_line *line, bool *is_rare)
 {
    const char *comment = strpbrk(directive, "#/");
    const char *start = comment ? strchr(comment, ' ') : NULL;
    const char *column = start ? strrchr(start, ':') : NULL;
    const char *row = column ? memrchr(start, ':', column - start) : NULL;
    unsigned number = row ? strtoul(row + 1, NULL, 10) : 0;
-   if (number)
-      *line = (struct tf_line){ralloc_strndup(mem_ctx, start + 1, row - start - 1), number};
+   if (!number)
+      return;
+   *line = (struct tf_line){ralloc_strndup(mem_ctx, start + 1, row - start - 1), number};
+   *is_rare = strtoul(column + 1, NULL, 10) == TF_RARE_COLUMN;
 }
 
 /* Of a comment such as "64-byte Folded Reload", or zero. */
@@ -82,18 +85,19 @@ void
 tf_findings_add_spills(struct tf_findings *findings, const char *assembly, size_t size)
 {
    struct tf_line line = {0};
-   bool is_in_loop = false, is_entry = true;
+   bool is_in_loop = false, is_entry = true, is_rare = false;
    char *rest = ralloc_strndup(findings, assembly, size);
    for (char *text; (text = strsep(&rest, "\n"));) {
       if (strncmp(text, "\t.loc\t", strlen("\t.loc\t")) == 0) {
-         read_location(findings, text, &line);
+         read_location(findings, text, &line, &is_rare);
          continue;
       }
       is_entry &= strncmp(text, ".Lfunc_end", strlen(".Lfunc_end")) != 0;
       is_in_loop &= strncmp(text, ".LBB", strlen(".LBB")) != 0 && !strstr(text, " %bb.");
       is_in_loop |= strstr(text, "Depth=") != NULL;
       enum tf_finding finding = TF_FOUND_SPILL;
-      if (bytes_moved(text, &finding) >= findings->least_spill && (is_in_loop || !is_entry))
+      if (bytes_moved(text, &finding) >= findings->least_spill && (is_in_loop || !is_entry) &&
+          !is_rare)
          util_dynarray_append_typed(&findings->entries, struct entry,
                                     ((struct entry){line, finding}));
    }

@@ -17,12 +17,15 @@ enum tf_finding {
    TF_FINDING_COUNT,
 };
 
+/* Line tables have no use for columns, so this one marks code that is rarely run. */
+#define TF_RARE_COLUMN 1
+
 struct tf_findings;
 
 /* Spills of fewer bytes do not count. */
 struct tf_findings *tf_findings_create(void *mem_ctx, unsigned least_spill);
 
-/* Does nothing without findings, or for a repeat. */
+/* Does nothing without findings, for a repeat, or for code that is rarely run. */
 void tf_findings_add(struct tf_findings *findings, enum tf_finding finding, nir_instr *instr,
                      unsigned component);
 

@@ -58,8 +58,9 @@ tf_lines_mark(struct tf_translator *t)
    if (!scope)
       scope = begin_function(t, function, file, line.number);
    scope = LLVMDIBuilderCreateLexicalBlockFile(t->lines, scope, file, 0);
+   unsigned column = tf_is_rarely_run(&t->instr->block->cf_node) ? TF_RARE_COLUMN : 0;
    LLVMSetCurrentDebugLocation2(
-      t->builder, LLVMDIBuilderCreateDebugLocation(t->llvm, line.number, 0, scope, NULL));
+      t->builder, LLVMDIBuilderCreateDebugLocation(t->llvm, line.number, column, scope, NULL));
 }
 
 /* The function around a place that tf_lines_mark has made. */

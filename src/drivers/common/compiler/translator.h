@@ -163,3 +163,12 @@ tf_is_rare_branch(const nir_cf_node *node)
           nir_cf_node_as_if(node)->control == nir_selection_control_dont_flatten &&
           nir_cf_list_is_empty_block(&nir_cf_node_as_if(node)->else_list);
 }
+
+/* Whether it lies in such a branch, where spills and gathers cost nothing. */
+static inline bool
+tf_is_rarely_run(const nir_cf_node *node)
+{
+   while (node && !tf_is_rare_branch(node))
+      node = node->parent;
+   return node != NULL;
+}

@@ -153,15 +153,6 @@ is_ragged(const struct tf_shapes *shapes, nir_loop *loop)
    return loop && shapes->merge_levels[nir_cf_node_cf_tree_next(&loop->cf_node)->index] == TF_LANE;
 }
 
-/* Spills cost nothing in a built-in's rare branch. */
-static bool
-is_rare(const nir_cf_node *node)
-{
-   while (node && !tf_is_rare_branch(node))
-      node = node->parent;
-   return node != NULL;
-}
-
 static void
 measure(const struct tf_shapes *shapes, struct demand *demand)
 {
@@ -177,9 +168,9 @@ measure(const struct tf_shapes *shapes, struct demand *demand)
             MAX2(demand->chains, chains_wanted(shapes, nir_loop_first_block(loop), block));
          demand->has_even_loop |= !is_ragged(shapes, loop);
       }
-      double frequency = is_rare(&block->cf_node) ? 0 : tf_nir_block_frequency(block);
+      double frequency = tf_is_rarely_run(&block->cf_node) ? 0 : tf_nir_block_frequency(block);
       /* A built-in with a rare branch is one long chain. */
-      if (is_rare(&block->cf_node))
+      if (tf_is_rarely_run(&block->cf_node))
          demand->chains = MAX2(demand->chains, 4);
       nir_foreach_instr(instr, block) {
          nir_def *def = nir_instr_def(instr);
@@ -192,7 +183,7 @@ measure(const struct tf_shapes *shapes, struct demand *demand)
          demand->ragged_gathers += is_ragged_gather;
          demand->gathering += frequency * is_ragged_gather;
          demand->arithmetic += weight && instr->type == nir_instr_type_alu ? frequency : 0;
-         if (weight && demand->instructions <= CODE_BUDGET && !is_rare(&block->cf_node))
+         if (weight && demand->instructions <= CODE_BUDGET && !tf_is_rarely_run(&block->cf_node))
             add_lifetime(changes, def, (int)weight);
       }
    }
