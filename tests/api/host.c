@@ -101,6 +101,9 @@ wakings_of_other_threads(void)
 /* A thread that spins or polls makes it hang. */
 TF_TEST_IN_CHILD(idle_threads_sleep)
 {
+#if __has_feature(thread_sanitizer)
+   tf_test_skip("the sanitizer's own thread polls");
+#endif
    tf_need_cpu_driver();
    launch(LARGE / sizeof(cl_uint));
    await_full_pool();

@@ -239,6 +239,9 @@ grow_by_building(unsigned rounds)
 
 TF_TEST_IN_CHILD(memory_stays_flat_over_many_builds)
 {
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+   tf_test_skip("a sanitizer holds on to freed memory");
+#endif
    count_once();
    grow_by_building(50);
    long growth = grow_by_building(250);

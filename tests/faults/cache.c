@@ -345,6 +345,9 @@ TF_TEST_IN_CHILD(the_disk_may_be_full_or_read_only)
 /* A write past this limit raises a signal. Other drivers make files of their own. */
 TF_TEST_IN_CHILD(the_size_of_files_may_be_limited)
 {
+#if __has_feature(thread_sanitizer)
+   tf_test_skip("the sanitizer writes a file as a process starts");
+#endif
    begin_cache();
    tf_test_in_child(tf_need_cpu_driver);
    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);

@@ -183,6 +183,9 @@ TF_TEST_IN_CHILD(an_abort_after_the_build_fails_only_that_launch)
 /* The server inherits the limit, which leaves this process room enough. */
 TF_TEST_IN_CHILD(a_compiler_without_memory_is_a_build_error)
 {
+#if __has_feature(thread_sanitizer)
+   tf_test_skip("the sanitizer needs all of the address space");
+#endif
    begin();
    tf_need_cpu_driver();
    tf_queue();

@@ -107,7 +107,7 @@ static void
 check_cpu_code(const void *loaded)
 {
    const struct tf_cpu_code *code = loaded;
-   TF_REQUIRE((uintptr_t)code->entry - (uintptr_t)code->mapping < code->size);
+   TF_REQUIRE((uintptr_t)code->entry - (uintptr_t)code->mapping < code->header.code_size);
 }
 
 static void

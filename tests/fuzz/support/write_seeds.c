@@ -87,7 +87,7 @@ compile(cl_device_id device, char *path)
    err = clCompileProgram(program, 0, NULL, options, 0, NULL, NULL, NULL, NULL);
    require(program != NULL, name);
    save_program(program, name, 1);
-   if (clBuildProgram(program, 0, NULL, options, NULL, NULL) == CL_SUCCESS)
+   if (clBuildProgram(program, 0, NULL, "-cl-std=CL3.0 -g", NULL, NULL) == CL_SUCCESS)
       save_program(program, name, 0);
    if (strcmp(name, "arguments.cl") == 0)
       launch(context, device, program);
