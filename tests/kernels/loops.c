@@ -104,4 +104,9 @@ CASE(a_small_private_array_is_indexed_by_data, false,
         if (in[own + k % 4] >> k % 9 & 1) a[(x + k) % 7] += a[(in[k + y] >> 9) % 6 + 1];
      }
      out[own] = a[y % 7] + 3 * a[2];)
+
+CASE(signed_quotients_round_towards_zero, false,
+     int i = x, j = i - (int)n;
+     out[own] = in[i / 2] + in[i % 8] + in[i >> 2] + in[i / 3];
+     out[own + 1] = j / 4 * 1000 + j % 8 * 100 + (j >> 1) + (int)in[own] / 1024;)
 /* clang-format on */

@@ -2,7 +2,8 @@
 add_library(tf_nir_passes STATIC
   answer_questions.c heed_expectations.c
   infer_spaces.c lower_atomics.c lower_variables.c split_spaces.c
-  assign_image_slots.c builtin_table.c derive_local_ids.c drop_group_fences.c fix_float_results.c
+  assign_image_slots.c builtin_table.c derive_local_ids.c drop_group_fences.c drop_signs.c
+  fix_float_results.c
   fold_huge_arrays.c check_sizes.c fold_launch_facts.c forward_stores.c from_spirv.c guard_uniform_loads.c hoist_invariants.c
   lines.c
   inline.c lower_blocks.c lower_collectives.c lower_subgroups.c inputs.c insert_stubs.c keep_no_wrap.c lower_arguments.c lower_async_copies.c

@@ -163,6 +163,7 @@ narrow_bounded(nir_builder *b, struct hash_table *ranges, nir_scalar value)
    if (bound > (scales ? INT32_MAX : UINT32_MAX))
       return NULL;
 
+   op = op == nir_op_idiv ? nir_op_udiv : op == nir_op_irem ? nir_op_umod : op;
    nir_def *narrow_left = low_half(b, left, 0);
    nir_def *narrow = nir_build_alu2(b, op, narrow_left, low_half(b, right, 0));
    if (scales || op == nir_op_iadd) {
@@ -175,12 +176,14 @@ narrow_bounded(nir_builder *b, struct hash_table *ranges, nir_scalar value)
 static bool
 narrow(nir_builder *b, nir_alu_instr *alu, void *ranges)
 {
-   if (alu->def.num_components > 1 || nir_src_bit_size(alu->src[0].src) != 64)
+   if (alu->def.num_components > 1 || nir_src_bit_size(alu->src[0].src) < 32)
       return false;
    b->cursor = nir_before_instr(&alu->instr);
    nir_scalar value = nir_get_scalar(&alu->def, 0);
    nir_def *result = NULL;
-   if (alu->op != nir_op_u2u32 && alu->op != nir_op_i2i32)
+   if (nir_src_bit_size(alu->src[0].src) == 32)
+      result = tf_nir_drop_sign(b, ranges, alu);
+   else if (alu->op != nir_op_u2u32 && alu->op != nir_op_i2i32)
       result = narrow_bounded(b, ranges, value);
    else if (has_narrow_source(tf_nir_operand(value, 0), 0))
       result = low_half(b, tf_nir_operand(value, 0), 0);

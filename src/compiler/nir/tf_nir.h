@@ -159,6 +159,8 @@ void tf_nir_tidy(nir_shader *nir);
 /* The same, and those for control flow. */
 void tf_nir_simplify(nir_shader *nir);
 bool tf_nir_narrow_integers(nir_shader *nir);
+/* For that pass: a cheaper form of a scalar instruction on 32-bit operands, or NULL. */
+nir_def *tf_nir_drop_sign(nir_builder *b, struct hash_table *ranges, nir_alu_instr *alu);
 bool tf_nir_keep_no_wrap(nir_shader *nir);
 bool tf_nir_split_offsets(nir_shader *nir, uint64_t reach);
 bool tf_nir_hoist_addresses(nir_shader *nir);
