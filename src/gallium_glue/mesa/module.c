@@ -71,6 +71,8 @@ load_hardware_shader(struct pipe_context *context, const void *data, size_t size
       };
       NIR_PASS(_, nir, nir_lower_subgroups, &shuffles_only);
    }
+   /* finalize_nir counts on this having run. */
+   NIR_PASS(_, nir, nir_opt_intrinsics);
    return create_state(context, nir);
 }
 
