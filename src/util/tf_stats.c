@@ -149,9 +149,12 @@ print_table(FILE *out, enum tf_trace_kind kind)
 void
 tf_stats_print(void)
 {
+   unsigned row_count = 0;
+   for (unsigned kind = 0; kind < TF_TRACE_KIND_COUNT; kind++)
+      row_count += tables[kind].row_count;
    char *text = NULL;
    size_t size = 0;
-   FILE *out = tables[TF_TRACE_CALL].row_count ? open_memstream(&text, &size) : NULL;
+   FILE *out = row_count ? open_memstream(&text, &size) : NULL;
    if (!out)
       return;
    fputs("trefoil: statistics of ", out);

@@ -1,6 +1,5 @@
 /* Making programs from source, building them, and asking about them. */
 #include <pthread.h>
-#include <sys/stat.h>
 
 #include "programs.h"
 
@@ -187,17 +186,6 @@ TF_TEST(the_compiler_comes_back_after_unloading)
    TF_CHECK_EQ(result_of(tf_build(UNCACHED, NULL)), 9);
    TF_OK(clUnloadPlatformCompiler(tf_platform()));
    TF_CHECK_EQ(result_of(tf_build(UNCACHED, NULL)), 9);
-}
-
-/* The library holds a socket for each compile server. */
-static unsigned
-count_sockets(void)
-{
-   unsigned count = 0;
-   struct stat status;
-   for (int fd = 0; fd < 1024; fd++)
-      count += fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
-   return count;
 }
 
 TF_TEST(cached_programs_and_binaries_need_no_compiler)

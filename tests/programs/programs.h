@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "fixture.h"
 
@@ -140,4 +141,15 @@ from_binary(struct bytes binary)
    cl_device_id device = tf_device();
    return TF_CREATE(clCreateProgramWithBinary, tf_context(), 1, &device, &binary.size,
                     (const unsigned char **)&binary.data, NULL);
+}
+
+/* The library holds a socket for each compile server. */
+static inline unsigned
+count_sockets(void)
+{
+   unsigned count = 0;
+   struct stat status;
+   for (int fd = 0; fd < 1024; fd++)
+      count += fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
+   return count;
 }

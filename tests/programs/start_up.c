@@ -1,6 +1,5 @@
 /* What makes builds quick must not show: precompiled declarations, kernels that are cut out of
  * their program, and compiling side by side. Nor may a cached program need a compiler. */
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "programs.h"
@@ -19,17 +18,6 @@ has_mapped(const char *name)
       found |= strstr(line, name) != NULL;
    fclose(maps);
    return found;
-}
-
-/* The library holds a socket for each compile server. */
-static unsigned
-count_sockets(void)
-{
-   unsigned count = 0;
-   struct stat status;
-   for (int fd = 0; fd < 1024; fd++)
-      count += fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
-   return count;
 }
 
 /* One launch stays on a draft, one outgrows it, and a run of them turns it hot. */

@@ -178,6 +178,10 @@ class Compiler(ToolTest):
                          ["k.cl", "short", "short.spv"])
         self.assertEqual((self.folder / "k.cl").read_text(), SEVEN)
 
+    def test_statistics_have_the_build(self) -> None:
+        self.assertRegex(self.start(CC, self.write("k.cl", SEVEN), TREFOIL_STATS="1").stderr,
+                         r"\n +1 .* compile source\n")
+
     def test_the_manual_page_has_every_option(self) -> None:
         self.assertRegex(self.cc("--version"), r"^trefoil-cc \d+\.\d+")
         page = (HERE / "../../tools/cc/trefoil-cc.1").read_text().replace("\\-", "-")

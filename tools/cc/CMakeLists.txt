@@ -7,3 +7,5 @@ add_custom_command(TARGET trefoil-cc POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
   COMMAND ${CMAKE_COMMAND} -E create_symlink ../lib/trefoil/trefoil-cc
     ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/trefoil-cc)
+# man looks there once bin is in PATH.
+configure_file(trefoil-cc.1 ${PROJECT_BINARY_DIR}/share/man/man1/trefoil-cc.1 COPYONLY)
