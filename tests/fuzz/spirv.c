@@ -132,6 +132,13 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
    return 0;
 }
 
+/* It runs Mesa's reader, a crash of which in the compile server is a build error. */
+bool
+tf_spirv_has_rarities(const uint32_t *words, size_t word_count)
+{
+   return false;
+}
+
 /* This keeps Clang and LLVM out of the link. */
 struct tf_translation
 tf_source_translate(void *mem_ctx, const struct tf_job *job, const struct tf_source *source,

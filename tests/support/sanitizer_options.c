@@ -60,7 +60,7 @@ __tsan_default_options(void)
 const char *
 __tsan_default_suppressions(void)
 {
-   return "called_from_lib:libtrefoil-mesa.so\nrace:libvulkan_\nrace:libLLVM\nmutex:libpocl\n";
+   return "called_from_lib:libtrefoil-mesa.so\nrace:libvulkan_\nrace:libLLVM\nmutex:libpocl\nmutex:libclang-cpp\n";
 }
 
 #pragma GCC visibility pop
