@@ -6,6 +6,7 @@
 #include "compiler/frontend/source.h"
 #include "compiler/frontend/spirv_tools.h"
 #include "compiler/nir/builtins.h"
+#include "compiler/nir/find_rarities.h"
 #include "compiler/spirv_words.h"
 #include "fuzz.h"
 #include "util/ralloc.h"

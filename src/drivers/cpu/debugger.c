@@ -71,9 +71,9 @@ tf_cpu_debugger_add(const struct tf_cpu_listing *listing, const void *address)
       free(entry);
       return NULL;
    }
-   size_t size;
-   blob_finish_get_buffer(&file, &entry->file, &size);
-   entry->size = size;
+   /* blob_finish_get_buffer would lose the bytes if its realloc failed. */
+   entry->file = file.data;
+   entry->size = file.size;
 
    take_lock();
    entry->next = __jit_debug_descriptor.first;
