@@ -147,10 +147,14 @@ private_words(size_t count)
 
 TF_TEST(private_memory_is_there_or_the_limit_is_named)
 {
-   /* Lavapipe compiles for long on a large array. */
+   /* Lavapipe compiles for long on a large array, and a GPU makes room for all of its threads. */
    bool is_zink = strstr(TF_QUERY_STRING(clGetDeviceInfo, tf_device(), CL_DEVICE_NAME), "zink");
-   TF_CHECK_EQ(((cl_uint *)tf_run(private_words(is_zink ? 500 : 130000), 64, NULL, 16, 16))[5], 12);
-   if (is_zink && TF_QUERY(cl_device_type, clGetDeviceInfo, tf_device(), CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
+   bool is_gpu =
+      TF_QUERY(cl_device_type, clGetDeviceInfo, tf_device(), CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU;
+   const cl_uint *out = tf_run(private_words(is_zink || is_gpu ? 500 : 130000), 64, NULL, 16, 16);
+   TF_CHECK_EQ(out[5], 12);
+   /* Mesa's drivers for GPUs state no limit. */
+   if (is_gpu && !tf_has_extension("cl_nv_device_attribute_query"))
       return;
    const char *source = private_words(2 * MIB);
    cl_program program = from_source(source);
@@ -165,8 +169,9 @@ TF_TEST(a_table_may_be_longer_than_an_instruction_of_spirv)
 {
    const char *values = tf_repeat("@,", 70000);
    const cl_uint *out = results_of(body(
-      tf_text("constant int t[] = {%s}; constant struct { char c; int a[70000], z; } s = {1, {%s}, 5};",
-              values, values),
+      tf_text(
+         "constant int t[] = {%s}; constant struct { char c; int a[70000], z; } s = {1, {%s}, 5};",
+         values, values),
       "x = t[68 * x] + s.a[68 * x + 1] + (&s.z)[p[i]];"));
    for (unsigned i = 0; i < ITEMS; i++)
       TF_CHECK_EQ(out[i], 2 * 68 * i + 6);
@@ -174,13 +179,13 @@ TF_TEST(a_table_may_be_longer_than_an_instruction_of_spirv)
 
 TF_TEST(a_switch_may_have_hundreds_of_cases)
 {
-   const cl_uint *out = results_of(body(
-      "", tf_text("for (int round = 0; round < 2 + p[2000]; round++) {\n"
-                  "   switch (x) { case 7: continue; case 290: x = 1; goto end; %s }\n"
-                  "   x += 2;\n"
-                  "}\n"
-                  "end:",
-                  tf_repeat("case 300 + @: x = p[1024 + @] + 300 + $; break;", 300))));
+   const cl_uint *out = results_of(
+      body("", tf_text("for (int round = 0; round < 2 + p[2000]; round++) {\n"
+                       "   switch (x) { case 7: continue; case 290: x = 1; goto end; %s }\n"
+                       "   x += 2;\n"
+                       "}\n"
+                       "end:",
+                       tf_repeat("case 300 + @: x = p[1024 + @] + 300 + $; break;", 300))));
    for (unsigned i = 0; i < ITEMS; i++) {
       cl_uint x = i;
       for (int round = 0; round < 2 && x != 7; round++) {

@@ -11,7 +11,7 @@
 #define COUNT 64
 #define SIZE (COUNT * sizeof(cl_int))
 #define LARGE ((size_t)8 << 20)
-#define PATIENCE_MS 20000
+#define PATIENCE_MS 10000
 
 static cl_context context;
 static cl_command_queue queue;
