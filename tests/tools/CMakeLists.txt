@@ -55,3 +55,6 @@ if(TREFOIL_OTHER_LOADER)
       env LD_PRELOAD=${TREFOIL_OTHER_LOADER} $<TARGET_FILE:test_${program}>)
   endforeach()
 endif()
+if(TREFOIL_SANITIZE STREQUAL thread) # It limits the size of files, and the sanitizer writes one.
+  set_tests_properties(tools/cc PROPERTIES DISABLED TRUE)
+endif()
