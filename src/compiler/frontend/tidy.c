@@ -4,6 +4,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include "compiler/frontend/fences.h"
 #include "compiler/frontend/structors.h"
 #include "util/bitscan.h"
 
@@ -77,6 +78,7 @@ tf_llvm_tidy(LLVMModuleRef module, bool is_executable, bool split_aggregates)
       split_aggregates ? "globaldce,function(sroa<preserve-cfg>)" : "globaldce,function(mem2reg)";
    LLVMConsumeError(LLVMRunPasses(module, passes, NULL, options));
    LLVMDisposePassBuilderOptions(options);
+   tf_llvm_settle_fences(module);
    mark_instantiations(module);
 }
 
