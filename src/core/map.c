@@ -20,6 +20,7 @@ struct mapping {
 struct map_command {
    struct tf_command command;
    struct region region;
+   struct mapping *ending; /* An unmap's. */
 };
 
 static cl_int
@@ -84,6 +85,19 @@ add_mapping(struct tf_mem *mem, struct mapping *mapping)
    simple_mtx_unlock(&mem->lock);
 }
 
+/* One that ran short may have left the writes behind, so it can be tried again. */
+static void
+finish_unmap(struct tf_command *command)
+{
+   struct mapping *mapping = ((struct map_command *)command)->ending;
+   if (command->result == CL_SUCCESS ||
+       command->result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+      free(mapping);
+   else
+      add_mapping(mapping->region.position.mem, mapping);
+   finish(command);
+}
+
 cl_int
 tf_enqueue_map(const struct tf_enqueue *request, const struct tf_position *position,
                const size_t extent[3], cl_map_flags flags, void **pointer)
@@ -112,19 +126,19 @@ tf_enqueue_map(const struct tf_enqueue *request, const struct tf_position *posit
 cl_int
 tf_enqueue_unmap(const struct tf_enqueue *request, struct tf_mem *mem, void *pointer)
 {
-   static const struct tf_command_kind kind = {execute_unmap, finish};
+   static const struct tf_command_kind kind = {execute_unmap, finish_unmap};
    struct mapping *mapping = take_mapping(mem, pointer);
    if (!mapping)
       return tf_error(CL_INVALID_VALUE, "%p is not mapped from this object", pointer);
-   struct map_command *unmap = tf_command_create(request, &kind, sizeof(*unmap));
+   bool has_room = mapping->region.flags == CL_MAP_READ || tf_storage_reserve(mem->storage);
+   struct map_command *unmap = has_room ? tf_command_create(request, &kind, sizeof(*unmap)) : NULL;
    if (!unmap) {
       add_mapping(mem, mapping);
       return tf_out_of_memory();
    }
    unmap->command.is_deferred = !tf_device_runs_on_host(request->queue->device);
-   cl_int err = submit(request, unmap, &mapping->region);
-   free(mapping);
-   return err;
+   unmap->ending = mapping;
+   return submit(request, unmap, &mapping->region);
 }
 
 cl_uint

@@ -8,6 +8,9 @@
 #include "util/tf_host_memory.h"
 #include "util/u_inlines.h"
 
+/* The most that acquiring a range adds: the first of all, and one for each end of the range. */
+#define NEW_SEGMENTS 3
+
 /* Runs from the end of the one before. Neighbours differ in their copies. */
 struct segment {
    size_t end;
@@ -238,7 +241,7 @@ acquire_locked(struct tf_storage *storage, struct tf_queue *queue, unsigned copy
 {
    TF_TRY(allocate_locked(storage, copy));
    size_t count = util_dynarray_num_elements(&storage->segments, struct segment);
-   if (!util_dynarray_resize(&storage->segments, struct segment, count + 3))
+   if (!util_dynarray_resize(&storage->segments, struct segment, count + NEW_SEGMENTS))
       return tf_out_of_memory();
    struct segment *segments = storage->segments.data;
    if (!count)
@@ -259,6 +262,19 @@ acquire_locked(struct tf_storage *storage, struct tf_queue *queue, unsigned copy
    if (count == 1)
       storage->valid_for_all = segments[0].valid;
    return err;
+}
+
+bool
+tf_storage_reserve(struct tf_storage *storage)
+{
+   if (storage->valid_for_all == 1u << TF_HOST_COPY)
+      return true;
+   simple_mtx_lock(&storage->lock);
+   /* The range is acquired for the host, and then for a device. */
+   bool has_room = util_dynarray_ensure_cap(
+      &storage->segments, storage->segments.size + 2 * sizeof(struct segment[NEW_SEGMENTS]));
+   simple_mtx_unlock(&storage->lock);
+   return has_room;
 }
 
 cl_int

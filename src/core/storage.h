@@ -64,6 +64,10 @@ tf_storage_is_at(const struct tf_storage *storage, unsigned copy)
 
 cl_int tf_storage_allocate(struct tf_storage *storage, unsigned copy);
 
+/* Finds the memory to note that the host has written a range, before the command that will do so is
+ * enqueued. Returns false if there is none. Commands that run in between may use it up. */
+bool tf_storage_reserve(struct tf_storage *storage);
+
 /* Makes the range valid in a copy, and only there if it is to be written. `queue` is the one on
  * whose behalf this happens, or NULL. */
 cl_int tf_storage_acquire(struct tf_storage *storage, struct tf_queue *queue, unsigned copy,

@@ -245,17 +245,28 @@ ignore_end(cl_mem buffer, void *unused)
 {
 }
 
-/* An unmap that was enqueued has ended the mapping, even if it fails. */
-static cl_int
+/* An unmap that fails leaves the mapping, with what was written to it. */
+static void
 change_through_map(cl_mem buffer)
 {
    cl_int *mapped = MAKE_ON_DEVICE(clEnqueueMapBuffer, queue, buffer, CL_TRUE,
                                    CL_MAP_READ | CL_MAP_WRITE, 0, 2 * SIZE, 0, NULL, NULL);
    TF_CHECK(mapped[0] == 1 && mapped[1] == 2 && mapped[3] == 1 && mapped[COUNT] == 4);
    mapped[5] = 6;
-   cl_event done;
-   CALL(clEnqueueUnmapMemObject(queue, buffer, mapped, 0, NULL, &done));
-   return await(CL_SUCCESS, &done);
+   RUN(clEnqueueUnmapMemObject, queue, buffer, mapped);
+   TF_CHECK_EQ(TF_QUERY(cl_uint, clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT), 0);
+}
+
+SCENARIO(a_part_of_a_buffer_is_mapped)
+{
+   cl_mem buffer = make_buffer(2 * SIZE);
+   RUN(clEnqueueFillBuffer, queue, buffer, &(cl_int){1}, sizeof(cl_int), 0, 2 * SIZE);
+   cl_int *mapped = MAKE_ON_DEVICE(clEnqueueMapBuffer, queue, buffer, CL_TRUE, CL_MAP_WRITE, SIZE,
+                                   sizeof(cl_int), 0, NULL, NULL);
+   *mapped = 2;
+   RUN(clEnqueueUnmapMemObject, queue, buffer, mapped);
+   TF_CHECK(read_int(buffer, 0) == 1 && read_int(buffer, SIZE) == 2);
+   TF_OK(clReleaseMemObject(buffer));
 }
 
 SCENARIO(buffers)
@@ -272,7 +283,7 @@ SCENARIO(buffers)
    RUN(clEnqueueMigrateMemObjects, queue, 1, &copy, 0);
    RUN(clEnqueueCopyBufferRect, queue, whole, copy, (size_t[]){8 * SIZE, 0, 0}, (size_t[3]){0},
        (size_t[]){8, 2, 1}, 16, 0, 8, 0);
-   REPEAT(change_through_map(copy), true);
+   change_through_map(copy);
    RUN(clEnqueueCopyBuffer, queue, copy, part, 0, 0, SIZE);
    TF_CHECK_EQ(read_int(whole, 8 * SIZE + 5 * sizeof(cl_int)), 6);
    TF_OK(clReleaseMemObject(whole) | clReleaseMemObject(part) | clReleaseMemObject(copy));
