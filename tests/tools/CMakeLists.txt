@@ -52,7 +52,7 @@ endif()
 # Debian has ocl-icd. CUDA's toolkit brings Khronos's loader.
 find_file(TREFOIL_OTHER_LOADER libOpenCL.so.1 PATHS /usr/local/cuda/lib64 NO_DEFAULT_PATH)
 if(TREFOIL_OTHER_LOADER)
-  foreach(program IN ITEMS api_platform api_process programs_build)
+  foreach(program IN ITEMS api_platform api_process faults_neighbours programs_build)
     trefoil_add_device_test(tools/other-loader/${program} cpu
       env LD_PRELOAD=${TREFOIL_OTHER_LOADER} $<TARGET_FILE:test_${program}>)
   endforeach()
