@@ -30,6 +30,14 @@ try_kernel(const struct tf_device *device, const struct tf_module *module,
    if (ir && module->codegen_flags & NEEDS_MACHINE_CODE && screen->extras->check_kernel)
       compiles = screen->extras->check_kernel(
          screen->pipe, &(struct tf_kernel_source){&device->target, ir, kernel}, NULL, log);
+   /* A device's own limit on nesting is checked in the second stage. */
+   if (ir && module->codegen_flags & TF_CODEGEN_IS_RARE && device->target.max_nesting &&
+       !ir->linear_slot_count) {
+      void *nir = tf_kernel_ir_specialize(&device->target, ir, &(struct tf_launch_facts){0}, NULL,
+                                          &(size_t){0}, log);
+      compiles = nir != NULL;
+      ralloc_free(nir);
+   }
    ralloc_free(ir);
    return compiles;
 }

@@ -33,36 +33,10 @@ results_of(const char *source)
    return tf_run(source, sizeof(cl_uint[2 * ITEMS]), NULL, ITEMS, 0);
 }
 
-static char report[1024];
-
-static void CL_CALLBACK
-keep_report(const char *text, const void *details, size_t size, void *unused)
-{
-   snprintf(report, sizeof(report), "%s", text);
-}
-
-/* The log of the build, or else what the context hears when the launch fails. */
 static const char *
 refusal_of(const char *source)
 {
-   cl_device_id device = tf_device();
-   cl_context context = TF_CREATE(clCreateContext, NULL, 1, &device, keep_report, NULL);
-   cl_program program = TF_CREATE(clCreateProgramWithSource, context, 1, &source, NULL);
-   const char *refusal = report;
-   *report = '\0';
-   cl_int err = build(program, NULL);
-   if (err == CL_SUCCESS) {
-      cl_command_queue queue = TF_CREATE(clCreateCommandQueue, context, device, 0);
-      cl_kernel kernel = TF_CREATE(clCreateKernel, program, "k");
-      TF_OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), NULL));
-      TF_CHECK_EQ(clEnqueueTask(queue, kernel, 0, NULL, NULL), CL_OUT_OF_RESOURCES);
-      TF_OK(clReleaseKernel(kernel) | clReleaseCommandQueue(queue));
-   } else {
-      TF_CHECK_EQ(err, CL_BUILD_PROGRAM_FAILURE);
-      refusal = log_of(program);
-   }
-   TF_OK(clReleaseProgram(program) | clReleaseContext(context));
-   return refusal;
+   return failure_of(from_source(source), NULL, CL_BUILD_PROGRAM_FAILURE);
 }
 
 TF_TEST(source_files_and_modules_have_a_size)
@@ -114,14 +88,28 @@ TF_TEST(nesting_has_a_depth)
    TF_CHECK_CONTAINS(
       refusal_of(body("", tf_text("%s x++;", tf_repeat("for (int j@ = 0; j@ < p[1]; j@++)", 70)))),
       "limit of 64 levels");
+   const char *calls =
+      tf_text("void f0(global uint *p) { p[2]++; }%s",
+              tf_repeat("void f$(global uint *p) { for (int j = 0; j < p[1]; j++) f@(p); }", 70));
+   TF_CHECK_CONTAINS(refusal_of(body(calls, "f70(p);")), "limit of 64 levels");
 }
 
 TF_TEST(and_so_has_a_switch)
 {
-   tf_need_cpu_driver();
    TF_CHECK_CONTAINS(
       refusal_of(body("", tf_text("switch (x) {%s}", tf_repeat("case @: p[$] = 1; break;", 4100)))),
       "limit of 4096 levels");
+}
+
+TF_TEST(a_device_may_allow_less)
+{
+   const char *name = TF_QUERY_STRING(clGetDeviceInfo, tf_device(), CL_DEVICE_NAME);
+   if (!strstr(name, "llvmpipe"))
+      tf_test_skip("not llvmpipe or lavapipe");
+   const char *in = tf_repeat("for (int j = 0; j < p[1]; j++) if (p[x++]) { if (p[x++]) {", 40);
+   TF_CHECK_CONTAINS(
+      refusal_of(body("", tf_text("%s%s", in, tf_repeat("p[2]++; } p[3]++; }", 40)))),
+      "limit of 76 levels");
 }
 
 TF_TEST(inlining_has_a_size)

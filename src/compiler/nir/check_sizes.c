@@ -1,5 +1,6 @@
 /* NIR counts an array's elements and a variable's bytes in 32 bits, and lets both wrap. A kernel
- * that would seem to need less memory than it does is refused, and so is one that nests too deeply. */
+ * that would seem to need less memory than it does is refused, and so is one that nests too deeply.
+ */
 #include "compiler/nir/tf_nir.h"
 #include "compiler/program_limits.h"
 #include "compiler/spirv/spirv.h"
@@ -7,6 +8,8 @@
 #define HEADER_WORDS 5
 #define ID_BOUND 3
 #define MAX_BYTES ((double)TF_MAX_VARIABLE_MIB * (1 << 20))
+/* Loops keep branches from being flattened, but so few cannot hold more than any device takes. */
+#define MANY_LOOPS 12
 
 bool
 tf_spirv_check_lengths(const uint32_t *words, size_t word_count, char **log)
@@ -46,29 +49,75 @@ struct nesting {
    unsigned branches, loops;
 };
 
+static struct nesting nesting_of(nir_function_impl *impl, struct hash_table *known);
+
 static void
-deepen(struct nesting *deepest, struct exec_list *list, struct nesting here)
+deepen(struct nesting *deepest, struct nesting here, struct nesting inside)
 {
-   *deepest = (struct nesting){MAX2(deepest->branches, here.branches),
-                                  MAX2(deepest->loops, here.loops)};
+   deepest->branches = MAX2(deepest->branches, here.branches + inside.branches);
+   deepest->loops = MAX2(deepest->loops, here.loops + inside.loops);
+}
+
+/* With a table for the functions that it meets, it counts as if those were inlined. */
+static struct nesting
+measure(struct exec_list *list, struct hash_table *known)
+{
+   struct nesting deepest = {0};
    foreach_list_typed(nir_cf_node, node, node, list) {
-      if (node->type == nir_cf_node_loop)
-         deepen(deepest, &nir_cf_node_as_loop(node)->body,
-                (struct nesting){here.branches, here.loops + 1});
-      if (node->type != nir_cf_node_if)
-         continue;
-      const struct nesting inside = {here.branches + 1, here.loops};
-      deepen(deepest, &nir_cf_node_as_if(node)->then_list, inside);
-      deepen(deepest, &nir_cf_node_as_if(node)->else_list, inside);
+      if (node->type == nir_cf_node_loop) {
+         deepen(&deepest, (struct nesting){0, 1}, measure(&nir_cf_node_as_loop(node)->body, known));
+      } else if (node->type == nir_cf_node_if) {
+         nir_if *branch = nir_cf_node_as_if(node);
+         deepen(&deepest, (struct nesting){1, 0}, measure(&branch->then_list, known));
+         deepen(&deepest, (struct nesting){1, 0}, measure(&branch->else_list, known));
+      } else if (known) {
+         nir_foreach_instr(instr, nir_cf_node_as_block(node)) {
+            if (instr->type == nir_instr_type_call && nir_instr_as_call(instr)->callee->impl)
+               deepen(&deepest, (struct nesting){0},
+                      nesting_of(nir_instr_as_call(instr)->callee->impl, known));
+         }
+      }
    }
+   return deepest;
+}
+
+static struct nesting
+nesting_of(nir_function_impl *impl, struct hash_table *known)
+{
+   struct hash_entry *entry = known ? _mesa_hash_table_search(known, impl) : NULL;
+   if (entry)
+      return *(struct nesting *)entry->data;
+   if (!known)
+      return measure(&impl->body, NULL);
+   /* It is entered first, so that recursion ends. */
+   struct nesting *nesting = rzalloc(known, struct nesting);
+   _mesa_hash_table_insert(known, impl, nesting);
+   return *nesting = measure(&impl->body, known);
+}
+
+static struct nesting
+deepest_of(nir_shader *nir, struct hash_table *known)
+{
+   struct nesting deepest = {0};
+   nir_foreach_function_impl(impl, nir)
+      deepen(&deepest, (struct nesting){0}, nesting_of(impl, known));
+   return deepest;
+}
+
+bool
+tf_nir_may_nest_too_deeply(nir_shader *nir)
+{
+   struct hash_table *known = _mesa_pointer_hash_table_create(NULL);
+   struct nesting deepest = deepest_of(nir, known);
+   ralloc_free(known);
+   /* The rest is for the built-in functions, which are not linked yet. */
+   return deepest.branches > TF_MAX_NESTING * 3 / 4 || deepest.loops > MANY_LOOPS;
 }
 
 bool
 tf_nir_check_nesting(nir_shader *nir, unsigned max_branches, char **log)
 {
-   struct nesting deepest = {0};
-   nir_foreach_function_impl(impl, nir)
-      deepen(&deepest, &impl->body, (struct nesting){0});
+   struct nesting deepest = deepest_of(nir, NULL);
    bool are_loops = deepest.loops > TF_MAX_LOOP_NESTING;
    if (!are_loops && deepest.branches <= max_branches)
       return true;

@@ -131,7 +131,7 @@ tf_spirv_has_rarities(const uint32_t *words, size_t word_count)
    nir_shader *nir = tf_spirv_check_lengths(words, word_count, &log)
                         ? tf_nir_from_spirv(mem_ctx, words, word_count, NULL, &choice, &log)
                         : NULL;
-   bool found = !nir || has_rarity(nir);
+   bool found = !nir || has_rarity(nir) || tf_nir_may_nest_too_deeply(nir);
    ralloc_free(mem_ctx);
    ralloc_free(log);
    glsl_type_singleton_decref();

@@ -112,6 +112,8 @@ bool tf_nir_add_deref_step(nir_deref_instr *deref, int64_t *offset);
 bool tf_spirv_check_lengths(const uint32_t *words, size_t word_count, char **log);
 bool tf_nir_check_sizes(nir_shader *nir, char **log);
 bool tf_nir_check_nesting(nir_shader *nir, unsigned max_branches, char **log);
+/* Whether it comes near some device's limits, once its functions are inlined. */
+bool tf_nir_may_nest_too_deeply(nir_shader *nir);
 /* A depth up to which no compiler is slow, and that few kernels have. */
 #define TF_FLAT_NESTING 128
 bool tf_nir_flatten_nesting(nir_shader *nir, unsigned depth);
