@@ -187,6 +187,21 @@ TF_TEST(a_switch_may_have_hundreds_of_cases)
    }
 }
 
+/* It is compiled with other options, which the next kernel must not mind. */
+TF_TEST(a_block_may_be_very_long)
+{
+   tf_need_cpu_driver();
+   for (unsigned count = 3000; count; count /= 60) {
+      const cl_uint *out = results_of(body("", tf_repeat("x = (x ^ @) * 3 + (x >> 7);", count)));
+      for (unsigned i = 0; i < ITEMS; i++) {
+         cl_uint x = i;
+         for (unsigned k = 0; k < count; k++)
+            x = (x ^ k) * 3 + (x >> 7);
+         TF_CHECK_EQ(out[i], x);
+      }
+   }
+}
+
 /* Each level does work on the way in and on the way out. */
 TF_TEST(branches_may_be_nested_deeply)
 {

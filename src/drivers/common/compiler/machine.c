@@ -6,6 +6,9 @@
 
 #include "util/tf_debug.h"
 
+/* Instructions. The longest blocks of password hashes have about half as many. */
+#define HUGE_BLOCK 10000
+
 static bool
 fail(struct tf_translator *t, char *message)
 {
@@ -56,11 +59,45 @@ find_machine(struct tf_translator *t, const struct tf_machine_description *descr
              LLVMCodeModelSmall);
 }
 
+static void
+set_option(const char *option)
+{
+   LLVMParseCommandLineOptions(2, (const char *[]){"trefoil", option}, "");
+}
+
 /* Below this count of blocks, LLVM's CodeGenPrepare starts again after each change to them. */
 static void
 set_options(void)
 {
-   LLVMParseCommandLineOptions(2, (const char *[]){"trefoil", "-cgpp-huge-func=500"}, "");
+   set_option("-cgpp-huge-func=500");
+}
+
+static bool
+has_huge_block(LLVMModuleRef module)
+{
+   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+        function = LLVMGetNextFunction(function)) {
+      for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+           block = LLVMGetNextBasicBlock(block)) {
+         LLVMValueRef instruction = LLVMGetFirstInstruction(block);
+         for (unsigned i = 0; instruction && i < HUGE_BLOCK; i++)
+            instruction = LLVMGetNextInstruction(instruction);
+         if (instruction)
+            return true;
+      }
+   }
+   return false;
+}
+
+/* The machine combiner walks the whole block for each sum that it reorders. */
+static void
+choose_combiner(LLVMModuleRef module)
+{
+   static bool is_off;
+   if (is_off == has_huge_block(module))
+      return;
+   is_off = !is_off;
+   set_option(is_off ? "-x86-machine-combiner=false" : "-x86-machine-combiner=true");
 }
 
 LLVMTargetMachineRef
@@ -130,6 +167,7 @@ tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
    bool is_valid = optimize(t, machine, description->passes);
    if (is_valid && description->mend)
       description->mend(t);
+   choose_combiner(t->module);
    if (tf_debug(TF_DEBUG_LLVM))
       LLVMDumpModule(t->module);
    if (is_valid && description->output == LLVMObjectFile &&
