@@ -59,7 +59,8 @@ count_share(cl_device_id device, cl_uint rank, cl_uint ranks, cl_uint limit)
    check(error, "creating a context");
    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &error);
    check(error, "creating a queue");
-   cl_program program = clCreateProgramWithSource(context, 1, &(const char *){source}, NULL, &error);
+   cl_program program =
+      clCreateProgramWithSource(context, 1, &(const char *){source}, NULL, &error);
    check(error, "creating the program");
    check(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), "building the program");
    cl_kernel kernel = clCreateKernel(program, "count", &error);

@@ -44,7 +44,8 @@ smooth_backwards(unsigned n)
 }
 
 static const struct kernel kernels[] = {
-   {"covariance", covariance, {48, 320, 1024}, 2e-4},
+   /* The large one stays within the 65,535 iterations that lavapipe allows a work-item. */
+   {"covariance", covariance, {48, 240, 1024}, 2e-4},
    {"gram-matrix", gram_matrix, {48, 320, 1024}, 2e-4},
    {"smooth-backwards", smooth_backwards, {64, 4096, 131072}, 1e-5},
    {0},

@@ -177,9 +177,8 @@ trim_bucket(int bucket, uint64_t limit)
    for (struct dirent *item; (item = readdir(listing));) {
       struct stat status;
       struct stored_file *file;
-      if (!is_ours(item->d_name) ||
-          fstatat(bucket, item->d_name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode) ||
-          !(file = util_dynarray_grow(&files, struct stored_file, 1)))
+      if (!is_ours(item->d_name) || fstatat(bucket, item->d_name, &status, AT_SYMLINK_NOFOLLOW) ||
+          !S_ISREG(status.st_mode) || !(file = util_dynarray_grow(&files, struct stored_file, 1)))
          continue;
       file->time = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9;
       file->size = ALIGN_POT((uint64_t)status.st_size, BLOCK_SIZE);

@@ -133,6 +133,11 @@ work_or_get_an_error(void)
 static void
 fork_after_use(void)
 {
+#if __has_feature(thread_sanitizer)
+   if (strstr(TF_QUERY_STRING(clGetDeviceInfo, tf_device(), CL_DEVICE_NAME), "zink"))
+      tf_test_skip(
+         "at a child's exit lavapipe joins the parent's threads, which ends the sanitizer");
+#endif
    count_once();
    tf_test_in_child(do_nothing);
    tf_test_in_child(work_or_get_an_error);

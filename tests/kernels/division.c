@@ -50,9 +50,21 @@ check(double actual, double expected, const double *operands)
 TF_TEST(software_quotients_and_roots_are_correctly_rounded)
 {
    tf_need_extension("cl_khr_fp64");
-   static const double edges[] = {0,        -0.0,      1,   -1,        2,         3,
-                                  INFINITY, -INFINITY, NAN, 0x1p-1074, 0x1p-1022, 0x3p-1074,
-                                  0x1.fffffffffffffp1023, 0x1.fffffffffffffp0, 0x1.0000000000001p0};
+   static const double edges[] = {0,
+                                  -0.0,
+                                  1,
+                                  -1,
+                                  2,
+                                  3,
+                                  INFINITY,
+                                  -INFINITY,
+                                  NAN,
+                                  0x1p-1074,
+                                  0x1p-1022,
+                                  0x3p-1074,
+                                  0x1.fffffffffffffp1023,
+                                  0x1.fffffffffffffp0,
+                                  0x1.0000000000001p0};
    double(*pairs)[2] = tf_scratch(COUNT * sizeof(*pairs));
    for (unsigned i = 0; i < COUNT; i++) {
       bool is_edge = i < TF_COUNT(edges) * TF_COUNT(edges);

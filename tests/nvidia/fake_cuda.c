@@ -271,8 +271,8 @@ cuMemFreeHost(void *memory)
 
 /* The device's side of a reserved range lies just after the host's. */
 static struct range {
-   char *start;
-   size_t size;
+   char *_Atomic start;
+   _Atomic size_t size;
 } ranges[256];
 
 static struct range *
@@ -300,14 +300,15 @@ cuMemAddressReserve(char **start, size_t size)
    *start = mmap(NULL, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
    if (!range || *start == MAP_FAILED || mprotect(*start + size, size, PROT_READ | PROT_WRITE))
       return CU_OUT_OF_MEMORY;
-   *range = (struct range){*start, size};
+   range->start = *start;
+   range->size = size;
    return CU_SUCCESS;
 }
 
 EXPORT
 cuMemAddressFree(char *start, size_t size)
 {
-   *range_of(start) = (struct range){0};
+   range_of(start)->size = 0;
    return munmap(start, 2 * size);
 }
 

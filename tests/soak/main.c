@@ -58,7 +58,8 @@ main(int argc, char **argv)
       if (!run_round(&soak, sizes[2]))
          return EXIT_FAILURE;
       now = measure_usage();
-      printf("round %2ld: %7.1f MiB, %.2f in the heap; %2u compile servers, the largest of %.1f\n", round, now.own, now.heap, now.servers, now.largest_server);
+      printf("round %2ld: %7.1f MiB, %.2f in the heap; %2u compile servers, the largest of %.1f\n",
+             round, now.own, now.heap, now.servers, now.largest_server);
       if (round <= WARM_UP_ROUNDS)
          warm =
             (struct usage){fmax(warm.own, now.own), fmax(warm.largest_server, now.largest_server)};

@@ -56,11 +56,12 @@ __tsan_default_options(void)
 }
 
 /* Mesa and what it loads are not instrumented, so their locks are invisible. PoCL, which
- * one test loads, unlocks a mutex that it does not hold. */
+ * one test loads, unlocks a mutex that it does not hold, and the Vulkan loader locks one twice. */
 const char *
 __tsan_default_suppressions(void)
 {
-   return "called_from_lib:libtrefoil-mesa.so\nrace:libvulkan_\nrace:libLLVM\nmutex:libpocl\nmutex:libclang-cpp\n";
+   return "called_from_lib:libtrefoil-mesa.so\nrace:libvulkan_\nrace:libLLVM\nmutex:libvulkan.so\n"
+          "mutex:libpocl\nmutex:libclang-cpp\n";
 }
 
 #pragma GCC visibility pop

@@ -113,7 +113,8 @@ redirect(long table_tag, long size_tag)
    const char *names = (void *)dynamic_entry(DT_STRTAB);
    for (size_t i = 0; i < dynamic_entry(size_tag) / sizeof(*table); i++) {
       for (size_t r = 0; r < TF_COUNT(replacements); r++) {
-         if (strcmp(names + symbols[ELF64_R_SYM(table[i].r_info)].st_name, replacements[r].name) != 0)
+         if (strcmp(names + symbols[ELF64_R_SYM(table[i].r_info)].st_name, replacements[r].name) !=
+             0)
             continue;
          uintptr_t slot = library->l_addr + table[i].r_offset, page = getpagesize();
          TF_CHECK(mprotect((void *)(slot - slot % page), page, PROT_READ | PROT_WRITE) == 0);

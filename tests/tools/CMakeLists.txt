@@ -45,8 +45,9 @@ add_test(NAME tools/chart COMMAND ${TREFOIL_PYTHON} ${here}/check_chart.py)
 
 if(TARGET mpi-primes AND cpu IN_LIST TREFOIL_TEST_DEVICES)
   trefoil_add_device_test(tools/mpi cpu ${here}/check-mpi $<TARGET_FILE:mpi-primes>)
-  # Open MPI leaks.
-  set_tests_properties(tools/mpi PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+  # Open MPI leaks. Its mpirun, which has no sanitizer, would open the driver to list GPUs.
+  set_tests_properties(tools/mpi PROPERTIES
+    ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0;HWLOC_COMPONENTS=-opencl")
 endif()
 
 # Debian has ocl-icd. CUDA's toolkit brings Khronos's loader.

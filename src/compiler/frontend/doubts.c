@@ -3,8 +3,8 @@
 #include "compiler/frontend/layout.h"
 #include "compiler/linear_image.h"
 #include "compiler/module.h"
-#include "util/compiler.h"
 #include "compiler/program_limits.h"
+#include "util/compiler.h"
 #include "util/ralloc.h"
 
 /* Few instructions here become more than four in NIR. */

@@ -6,9 +6,9 @@
 
 #include "compiler/frontend/cycles.h"
 #include "compiler/frontend/declaration.h"
+#include "compiler/frontend/large_data.h"
 #include "compiler/frontend/lines.h"
 #include "compiler/frontend/prelude.h"
-#include "compiler/frontend/large_data.h"
 #include "compiler/frontend/repair.h"
 #include "compiler/frontend/tidy.h"
 #include "compiler/frontend/wrap_ptx.h"

@@ -75,7 +75,8 @@ move_out(nir_builder *b, nir_cf_node *deep)
    nir_cf_node *after = move_rest(b, deep, nir_before_cf_node(deep), outermost, outermost);
    for (; level != outermost; level = level->parent) {
       nir_cf_node *next = nir_cf_node_next(level);
-      if (!nir_cf_node_is_last(next) || !exec_list_is_empty(&nir_cf_node_as_block(next)->instr_list))
+      if (!nir_cf_node_is_last(next) ||
+          !exec_list_is_empty(&nir_cf_node_as_block(next)->instr_list))
          after = move_rest(b, level, nir_after_cf_node(level), outermost, after);
    }
 }

@@ -173,9 +173,9 @@ plan_and_inline(struct graph *graph, nir_shader *nir, unsigned size_budget)
    while (nir->options->driver_functions && size > size_budget && keep_costliest(graph))
       size = measure(graph);
    if (size > TF_MAX_KERNEL_SIZE) {
-      ralloc_asprintf_append(graph->log,
-                             "error: inlining makes the kernel larger than the limit of %u instructions\n",
-                             TF_MAX_KERNEL_SIZE);
+      ralloc_asprintf_append(
+         graph->log, "error: inlining makes the kernel larger than the limit of %u instructions\n",
+         TF_MAX_KERNEL_SIZE);
       return false;
    }
 

@@ -8,7 +8,8 @@
 static nir_def *
 divide(nir_builder *b, nir_def *x, nir_def *y)
 {
-   return tf_nir_call_library(b, "_Z14tf_soft_dividedd", glsl_double_type(), (nir_def *[]){x, y}, 2);
+   return tf_nir_call_library(b, "_Z14tf_soft_dividedd", glsl_double_type(), (nir_def *[]){x, y},
+                              2);
 }
 
 static nir_def *

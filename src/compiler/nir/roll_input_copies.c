@@ -52,8 +52,8 @@ find_runs(nir_block *block, struct util_dynarray *runs)
    nir_foreach_instr(instr, block) {
       if (!is_private_access(instr))
          continue;
-      struct run next =
-         instr->type == nir_instr_type_call ? (struct run){0} : run_of(nir_instr_as_intrinsic(instr));
+      struct run next = instr->type == nir_instr_type_call ? (struct run){0}
+                                                           : run_of(nir_instr_as_intrinsic(instr));
       if (!continues(&run, &next))
          run = next;
       else if (++run.count == MIN_STORES)
@@ -81,9 +81,9 @@ roll(nir_builder *b, const struct run *run)
    nir_store_reg(b, nir_imm_int(b, 0), done);
    nir_push_loop(b)->control = nir_loop_control_dont_unroll;
    nir_def *offset = nir_load_reg(b, done);
-   nir_def *value = nir_load_ubo(b, 1, run->step * 8, nir_imm_int(b, 0),
-                                 nir_iadd_imm(b, offset, run->from), .align_mul = run->step,
-                                 .range_base = run->from, .range = size);
+   nir_def *value =
+      nir_load_ubo(b, 1, run->step * 8, nir_imm_int(b, 0), nir_iadd_imm(b, offset, run->from),
+                   .align_mul = run->step, .range_base = run->from, .range = size);
    nir_store_scratch(b, value, nir_u2uN(b, nir_iadd_imm(b, offset, run->to), offset_bits),
                      .align_mul = MIN2(alignment, run->step));
    nir_store_reg(b, nir_iadd_imm(b, offset, run->step), done);

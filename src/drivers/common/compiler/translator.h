@@ -50,10 +50,10 @@ struct tf_translator {
    /* It may read these. */
    size_t saved_size;
    unsigned mask_depth, max_mask_depth; /* Of the branches that run under masks. */
-   struct tf_shapes *shapes; /* Of the current function. */
-   LLVMValueRef chunk;       /* The index of the current chunk, or NULL between stretches. */
-   struct tf_value mask;     /* The active lanes; no parts if that is all of them. */
-   nir_instr *instr;         /* The one that is being emitted, or NULL. */
+   struct tf_shapes *shapes;            /* Of the current function. */
+   LLVMValueRef chunk;   /* The index of the current chunk, or NULL between stretches. */
+   struct tf_value mask; /* The active lanes; no parts if that is all of them. */
+   nir_instr *instr;     /* The one that is being emitted, or NULL. */
    bool failed;
 
    struct tf_shapes *all_shapes;

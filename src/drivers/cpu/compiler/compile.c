@@ -125,15 +125,15 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
       cpu.base.findings = tf_findings_create(mem_ctx, lanes.width > 1 ? 16 : 1);
    char *triple = LLVMGetDefaultTargetTriple();
    struct tf_machine_description description = {triple,
-                                                      processors[key->isa].processor,
-                                                      processors[key->isa].features,
-                                                      request.key.is_draft        ? draft_passes
-                                                      : tf_lane_count(&lanes) > 1 ? passes
-                                                                                  : scalar_passes,
-                                                      LLVMObjectFile,
-                                                      key->isa >= TF_CPU_AVX512 ? tf_cpu_mend_avx512
-                                                                                : NULL,
-                                                      request.key.is_draft};
+                                                processors[key->isa].processor,
+                                                processors[key->isa].features,
+                                                request.key.is_draft        ? draft_passes
+                                                : tf_lane_count(&lanes) > 1 ? passes
+                                                                            : scalar_passes,
+                                                LLVMObjectFile,
+                                                key->isa >= TF_CPU_AVX512 ? tf_cpu_mend_avx512
+                                                                          : NULL,
+                                                request.key.is_draft};
    LLVMTargetMachineRef machine = tf_machine_begin(&cpu.base, &description);
    LLVMMemoryBufferRef object = NULL;
    if (machine && tf_cpu_emit_entry(&cpu, tf_shapes_analyze(mem_ctx, request.nir, &lanes))) {
