@@ -214,7 +214,8 @@ def main(purpose: str, package: str, cases: Mapping[str, Case]) -> None:
     parser.add_argument("--timeout", type=float, default=3600, help="seconds for one command")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take each Nth case")
     parser.add_argument("--limits", type=float, nargs=3, default=[math.inf, math.inf, 0],
-                        metavar=("COLD", "WARM", "PATIENCE"), help="when to stop; see compare.py")
+                        metavar=("COLD", "WARM", "PATIENCE"),
+                        help="when to stop; see compare_jobs.py")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     arguments = parser.parse_intermixed_args()
     names = [name for name in cases

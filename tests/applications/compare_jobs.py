@@ -5,8 +5,9 @@ Each contestant is NAME=PREFIX, where PREFIX holds environment settings, a comma
 arguments, or both. The first is the subject: a ratio is its time over a peer's, so below 1 is
 faster. A peer is stopped once it has lost by the margin. For example:
 
-  compare.py --results /tmp/apps trefoil="OCL_ICD_VENDORS=$PWD/build/icd/ TREFOIL_DEVICES=cpu" \\
-             pocl=OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
+  compare_jobs.py --results /tmp/apps \\
+      trefoil="OCL_ICD_VENDORS=$PWD/build/icd/ TREFOIL_DEVICES=cpu" \\
+      pocl=OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
 
 What the folder of results holds already is not measured again.
 """
