@@ -140,6 +140,7 @@ struct tf_target {
    bool heeds_noinline;
    bool adds_floats_atomically; /* Otherwise such an addition becomes a loop of swaps. */
    bool flushes_atomic_sums; /* That addition takes denormal floats in global memory for zeros. */
+   bool exchanges_halves;    /* Atomically; otherwise that too is a loop of swaps. */
    bool locks_wide_local_atomics; /* Its atomics in local memory have only 32 bits. */
    /* A clear lower_ffma32 or lower_ffma64 promises that ffma is fused. */
    nir_shader_compiler_options nir_options; /* The driver's, with its pointers cleared. */

@@ -151,6 +151,7 @@ init_atomics(struct tf_target *target, const struct tf_screen_extras *extras)
    bool *has = target->features;
    target->adds_floats_atomically = extras->adds_floats_atomically;
    target->flushes_atomic_sums = extras->flushes_atomic_sums;
+   target->exchanges_halves = extras->exchanges_halves;
    target->locks_wide_local_atomics =
       extras->lacks_wide_local_atomics || (tf_debug(TF_DEBUG_LOCKS) && target->wave_size);
    has[TF_FEATURE_INT64_BASE_ATOMICS] = extras->has_64_bit_atomics;

@@ -77,6 +77,7 @@ struct tf_screen_extras {
    bool lacks_wide_local_atomics;  /* In local memory they have only 32 bits. */
    bool adds_floats_atomically;    /* Doubles too, in any memory. */
    bool flushes_atomic_sums;       /* But takes denormal floats in global memory for zeros. */
+   bool exchanges_halves;          /* Atomically, in any memory. */
    bool has_small_private_memory;  /* No more than TF_SMALL_PRIVATE_SIZE for a work-item. */
    unsigned max_nesting;           /* Of branches, or zero for any. */
    /* How much stack a thread needs to call the driver. */

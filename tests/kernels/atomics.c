@@ -264,6 +264,40 @@ TF_TEST(halves_are_added_and_compared_atomically)
    check_float_atomics("-cl-std=CL3.0 -DT=half", CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT);
 }
 
+/* Each value comes out once: to another work-item, or as what is left in its place. */
+TF_TEST(exchanges_of_halves_lose_no_value)
+{
+   if (!TF_QUERY(cl_bitfield, clGetDeviceInfo, tf_device(),
+                 CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT))
+      tf_test_skip("no atomics on halves");
+   enum {
+      PLACES = 3
+   };
+   const cl_ushort *out = run_atomics(
+      "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+      "kernel void k(global half *a) {\n"
+      "   local atomic_half staged[2];\n"
+      "   int id = get_global_id(0), first = get_local_id(0) == 0;\n"
+      "   half value = as_half((ushort)(id + 1));\n"
+      "   if (first) atomic_store(staged + 1, value);\n"
+      "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "   if (!first) value = atomic_exchange(staged + 1, value);\n"
+      "   barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "   if (first) value = atomic_load(staged + 1);\n"
+      "   if (id % 7) value = atomic_exchange((global atomic_half *)a + id % 3, value);\n"
+      "   a[4 + id] = value;\n"
+      "}",
+      "", (4 + ITEMS) * sizeof(cl_half), NULL);
+   static unsigned counts[ITEMS + 1];
+   for (unsigned i = 0; i < 4 + ITEMS; i++) {
+      TF_CHECK(out[i] <= ITEMS);
+      counts[out[i]]++;
+   }
+   TF_CHECK_EQ(out[PLACES], 0);
+   for (unsigned value = 1; value <= ITEMS; value++)
+      TF_CHECK_EQ(counts[value], 1);
+}
+
 /* Each addition alone is lost in rounding, though several together would not be. */
 TF_TEST(each_atomic_addition_is_rounded)
 {

@@ -96,7 +96,9 @@ update_by_swapping(nir_builder *b, nir_deref_instr *place, nir_atomic_op op, nir
 static bool
 is_native(const struct tf_target *target, nir_atomic_op op, unsigned bit_size)
 {
-   if (bit_size < 32 || op == nir_atomic_op_fmin || op == nir_atomic_op_fmax)
+   if (bit_size < 32)
+      return op == nir_atomic_op_xchg && target->exchanges_halves;
+   if (op == nir_atomic_op_fmin || op == nir_atomic_op_fmax)
       return false;
    return op != nir_atomic_op_fadd || target->adds_floats_atomically;
 }
@@ -261,8 +263,9 @@ expand(nir_builder *b, const struct tf_stub_call *call, void *target)
    }
 }
 
-/* Ensures: no stub of an atomic, a fence or get_fence remains. Atomics take 32 or 64 bits, and the
- *          only one of floats is an addition that the target has. */
+/* Ensures: no stub of an atomic, a fence or get_fence remains. Atomics take 32 or 64 bits and
+ *          integers, but for the addition of floats and the exchange of halves that a target has.
+ */
 bool
 tf_nir_lower_atomics(nir_shader *nir, const struct tf_target *target)
 {

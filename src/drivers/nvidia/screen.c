@@ -151,6 +151,7 @@ tf_nvidia_open(unsigned index)
       .has_64_bit_atomics = true,
       .adds_floats_atomically = true,
       .flushes_atomic_sums = true,
+      .exchanges_halves = true,
       .has_accurate_exp2 = true,
       .has_linear_subgroups = true,
       .other_subgroup_sizes = 8 | 16,

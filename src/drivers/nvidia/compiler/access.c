@@ -196,6 +196,8 @@ emit_atomic(struct tf_translator *t, nir_intrinsic_instr *intr)
       old = LLVMBuildExtractValue(
          t->builder,
          LLVMBuildAtomicCmpXchg(t->builder, pointer, first, second, order, order, false), 0, "");
+   } else if (intr->def.bit_size == 16) {
+      old = tf_nv_exchange_half(t, pointer, first);
    } else {
       if (nir_intrinsic_atomic_op(intr) == nir_atomic_op_fadd)
          first = tf_as_float(t, first);

@@ -95,6 +95,7 @@ bool tf_nv_ptx_may_reach_buffers(const nir_shader *nir);
 /* Returns false for an intrinsic that is not a load, a store or an atomic. */
 bool tf_nv_emit_access(struct tf_translator *t, nir_intrinsic_instr *intr);
 bool tf_nv_shape_accesses(nir_shader *nir);
+LLVMValueRef tf_nv_exchange_half(struct tf_translator *t, LLVMValueRef pointer, LLVMValueRef value);
 
 LLVMValueRef tf_nv_compute(struct tf_translator *t, nir_alu_instr *alu, LLVMValueRef *operands);
 bool tf_nv_hide_estimates(nir_shader *nir);
