@@ -213,6 +213,23 @@ argument_equal(const struct tf_argument *a, const struct tf_argument *b)
 }
 
 bool
+tf_module_equal(const struct tf_module *a, const struct tf_module *b)
+{
+   if (memcmp(a->hash, b->hash, sizeof(a->hash)) != 0)
+      return false;
+   struct blob first, second;
+   blob_init(&first);
+   blob_init(&second);
+   tf_module_write(&first, a, true);
+   tf_module_write(&second, b, true);
+   bool are_equal = !first.out_of_memory && !second.out_of_memory && first.size == second.size &&
+                    memcmp(first.data, second.data, first.size) == 0;
+   blob_finish(&first);
+   blob_finish(&second);
+   return are_equal;
+}
+
+bool
 tf_signature_equal(const struct tf_signature *a, const struct tf_signature *b)
 {
    bool equal = a->argument_count == b->argument_count;

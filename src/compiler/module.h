@@ -101,5 +101,8 @@ void tf_module_write(struct blob *blob, const struct tf_module *module, bool wit
 /* Reads untrusted bytes. Fails with CL_INVALID_BINARY or CL_OUT_OF_HOST_MEMORY. */
 cl_int tf_module_read(const void *data, size_t size, struct tf_module **module);
 
+/* Whether the two would be written alike. False too if memory runs out. */
+bool tf_module_equal(const struct tf_module *a, const struct tf_module *b);
+
 /* Whether the two take the same arguments, so that one cl_kernel can stand for both. */
 bool tf_signature_equal(const struct tf_signature *a, const struct tf_signature *b);

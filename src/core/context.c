@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/kernel_table.h"
 #include "core/queue.h"
 #include "util/tf_debug.h"
 
@@ -23,6 +24,7 @@ tf_context_create(struct tf_device *const *devices, unsigned device_count,
    context->user_data = user_data;
    simple_mtx_init(&context->lock, mtx_plain);
    list_inithead(&context->queues);
+   list_inithead(&context->shelf);
    for (unsigned i = 0; i < device_count; i++) {
       if (tf_context_device_index(context, devices[i]) < 0)
          context->devices[context->device_count++] = tf_device_retain(devices[i]);
@@ -36,6 +38,7 @@ tf_context_destroy(struct tf_context *context)
 {
    for (struct tf_destructor next; tf_destructor_pop(&context->destructors, &next);)
       next.notify.context(tf_context_handle(context), next.user_data);
+   tf_kernel_table_clear_shelf(context);
    for (unsigned i = 0; i < context->device_count; i++)
       tf_device_release(context->devices[i]);
    free(context);

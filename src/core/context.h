@@ -17,6 +17,7 @@ struct tf_context {
 
    simple_mtx_t lock;
    struct list_head queues; /* Each leaves it as it is destroyed. */
+   struct list_head shelf;  /* The kernel tables of released programs, oldest first. */
    struct rb_tree allocations;
    atomic_bool has_allocations, has_followed_pointers; /* At any time so far. */
 

@@ -38,9 +38,10 @@ tf_program_destroy(struct tf_program *program)
       tf_program_release(program);
       return;
    }
-   tf_program_forget_kernels(program);
-   for (unsigned i = 0; i < program->build_count; i++) {
+   for (unsigned i = 0; i < program->build_count; i++)
       tf_variables_finish(&program->builds[i].variables);
+   tf_program_leave_kernels(program);
+   for (unsigned i = 0; i < program->build_count; i++) {
       ralloc_free(program->builds[i].module);
       free(program->builds[i].log);
       free(program->builds[i].options);

@@ -86,6 +86,8 @@ void tf_program_detach(struct tf_program *program);
 /* With the lock held: the first fails as attaching does, and the second needs no attachments. */
 cl_int tf_program_list_kernels(struct tf_program *program);
 void tf_program_forget_kernels(struct tf_program *program);
+/* As the program ends: gives its context the kernels, with the modules that they need. */
+void tf_program_leave_kernels(struct tf_program *program);
 
 /* The rest need an attachment. The first two make do with the lock and a list of kernels. */
 

@@ -4,24 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/kernel_table.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
 #include "util/tf_debug.h"
-
-struct kernel_entry {
-   const struct tf_signature *signature;
-   unsigned agreeing_devices;
-   struct tf_function *function; /* Made on first need. */
-};
-
-/* A ralloc context. The modules belong to the program's builds. */
-struct tf_kernel_table {
-   const struct tf_module **modules; /* For each device of the context. */
-   unsigned module_count;            /* Those that are not NULL. */
-   struct hash_table *by_name;
-   unsigned count;
-   struct kernel_entry entries[];
-};
 
 static const struct tf_module *
 executable_of(const struct tf_build *build)
@@ -31,7 +17,7 @@ executable_of(const struct tf_build *build)
    return is_built ? build->module : NULL;
 }
 
-static struct kernel_entry *
+static struct tf_kernel_entry *
 find_entry(const struct tf_kernel_table *table, const char *name)
 {
    struct hash_entry *found = _mesa_hash_table_search(table->by_name, name);
@@ -43,7 +29,7 @@ add_kernels(struct tf_kernel_table *table, const struct tf_module *module)
 {
    for (unsigned i = 0; i < module->kernel_count; i++) {
       const struct tf_signature *signature = &module->kernels[i];
-      struct kernel_entry *entry = find_entry(table, signature->name);
+      struct tf_kernel_entry *entry = find_entry(table, signature->name);
       if (!entry) {
          entry = &table->entries[table->count++];
          entry->signature = signature;
@@ -94,12 +80,12 @@ tf_program_list_kernels(struct tf_program *program)
       return tf_error(CL_INVALID_PROGRAM_EXECUTABLE, "no executable has been built");
 
    struct tf_kernel_table *table =
-      rzalloc_size(NULL, sizeof(*table) + capacity * sizeof(struct kernel_entry));
+      rzalloc_size(NULL, sizeof(*table) + capacity * sizeof(struct tf_kernel_entry));
    if (!table || !fill_table(table, program)) {
       ralloc_free(table);
       return tf_error(CL_OUT_OF_HOST_MEMORY, "listing the kernels");
    }
-   program->kernels = table;
+   program->kernels = tf_kernel_table_reuse(program->context, table);
    program->are_kernels_stale = false;
    return CL_SUCCESS;
 }
@@ -107,12 +93,28 @@ tf_program_list_kernels(struct tf_program *program)
 void
 tf_program_forget_kernels(struct tf_program *program)
 {
+   tf_kernel_table_destroy(program->kernels);
+   program->kernels = NULL;
+}
+
+void
+tf_program_leave_kernels(struct tf_program *program)
+{
    struct tf_kernel_table *table = program->kernels;
-   for (unsigned i = 0; table && i < table->count; i++) {
-      if (table->entries[i].function)
-         tf_function_destroy(table->entries[i].function);
+   if (!table || program->are_kernels_stale) {
+      tf_program_forget_kernels(program);
+      return;
    }
-   ralloc_free(table);
+   for (struct tf_build *build = program->builds; build < program->builds + program->build_count;
+        build++) {
+      for (unsigned i = 0; build->module && i < program->context->device_count; i++) {
+         if (table->modules[i] == build->module) {
+            ralloc_steal(table, build->module);
+            build->module = NULL;
+         }
+      }
+   }
+   tf_kernel_table_shelve(program->context, table);
    program->kernels = NULL;
 }
 
@@ -168,7 +170,7 @@ tf_program_find_function(struct tf_program *program, const char *name,
                          struct tf_function **function)
 {
    const struct tf_kernel_table *table = program->kernels;
-   struct kernel_entry *entry = find_entry(table, name);
+   struct tf_kernel_entry *entry = find_entry(table, name);
    if (!entry)
       return tf_error(CL_INVALID_KERNEL_NAME, "the program has no kernel '%s'", name);
    if (entry->agreeing_devices != table->module_count)

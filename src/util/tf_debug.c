@@ -26,7 +26,7 @@ static const struct debug_named_value switches[] = {
     "Treat every kernel as a long one, and cut it into tiny parts"},
    {"log", TF_DEBUG_LOG, "Print build logs"},
    {"novalidate", TF_DEBUG_NO_VALIDATE, "Skip the validation of SPIR-V"},
-   {"nocache", TF_DEBUG_NO_CACHE, "Neither read nor write the disk cache"},
+   {"nocache", TF_DEBUG_NO_CACHE, "Use neither the disk cache nor the code of released programs"},
    {"nodoubles", TF_DEBUG_NO_DOUBLES, "Hide double precision, which many GPUs lack"},
    {"locks", TF_DEBUG_LOCKS, "Make 64-bit local atomics with locks on llvmpipe, as on iris"},
    DEBUG_NAMED_VALUE_END,

@@ -104,6 +104,21 @@ TF_TEST(repeated_builds_keep_their_own_macros_and_options)
    }
 }
 
+/* There are more of these programs than a context keeps, and each is built thrice in a row. */
+TF_TEST(released_code_serves_only_the_same_program)
+{
+   for (unsigned i = 0; i < 2 * 12 * 3; i++) {
+      char options[64], name[] = {"ab"[i / 3 % 2], 0};
+      cl_int value = (cl_int)(i / 6 % 6);
+      snprintf(options, sizeof(options), "-cl-kernel-arg-info -Dout=%s -DVALUE=%d", name, value);
+      cl_program program = tf_build(STORE("VALUE"), options);
+      cl_kernel kernel = TF_CREATE(clCreateKernel, program, "k");
+      TF_CHECK_STR(TF_QUERY_STRING(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_NAME), name);
+      TF_OK(clReleaseKernel(kernel));
+      TF_CHECK_EQ(result_of(program), value);
+   }
+}
+
 TF_TEST(repeated_builds_give_the_same_messages)
 {
    const char *first = NULL;
