@@ -75,7 +75,8 @@ ask_server(const blake3_hash key, enum tf_request type, const struct blob *reque
 }
 
 static struct tf_module *
-finish_request(enum tf_request type, struct blob *request, char **log)
+finish_request(enum tf_request type, struct blob *request, const struct tf_miss_notice *notice,
+               char **log)
 {
    struct tf_module *module = NULL;
    *log = NULL;
@@ -92,6 +93,8 @@ finish_request(enum tf_request type, struct blob *request, char **log)
       _mesa_blake3_update(&hasher, request->data, request->size);
       _mesa_blake3_final(&hasher, key);
       module = load_cached(key, log);
+      if (!module && notice)
+         notice->notify(notice->data);
       if (!module)
          module = ask_server(key, type, request, log);
    }
@@ -127,7 +130,7 @@ dump_source(const char *source, const struct tf_header *headers, unsigned header
 struct tf_module *
 tf_compile_source(const struct tf_target *target, const struct tf_options *options,
                   cl_program_binary_type type, const char *source, const struct tf_header *headers,
-                  unsigned header_count, char **log)
+                  unsigned header_count, const struct tf_miss_notice *notice, char **log)
 {
    if (tf_debug(TF_DEBUG_INPUT))
       dump_source(source, headers, header_count);
@@ -153,7 +156,7 @@ tf_compile_source(const struct tf_target *target, const struct tf_options *optio
       blob_write_string(&request, headers[i].name);
       blob_write_string(&request, headers[i].text);
    }
-   return finish_request(TF_REQUEST_COMPILE_SOURCE, &request, log);
+   return finish_request(TF_REQUEST_COMPILE_SOURCE, &request, notice, log);
 }
 
 struct tf_module *
@@ -166,7 +169,7 @@ tf_compile_il(const struct tf_target *target, const struct tf_options *options,
    begin_request(&request, target, options, type);
    blob_write_uint64(&request, word_count);
    blob_write_bytes(&request, words, word_count * sizeof(*words));
-   return finish_request(TF_REQUEST_COMPILE_IL, &request, log);
+   return finish_request(TF_REQUEST_COMPILE_IL, &request, NULL, log);
 }
 
 struct tf_module *
@@ -185,5 +188,5 @@ tf_link(const struct tf_target *target, const struct tf_options *options,
       if (!request.out_of_memory)
          blob_overwrite_uint32(&request, size_offset, request.size - start);
    }
-   return finish_request(TF_REQUEST_LINK, &request, log);
+   return finish_request(TF_REQUEST_LINK, &request, NULL, log);
 }

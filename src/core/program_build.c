@@ -102,6 +102,14 @@ claim_builds(struct tf_program *program, const bool *is_chosen, void *mem_ctx, u
    return err;
 }
 
+static void
+warm_up(void *data)
+{
+   const struct tf_screen *screen = data;
+   if (screen->extras->warm_up)
+      screen->extras->warm_up(screen->pipe);
+}
+
 static struct outcome
 build_for_device(const struct tf_program *program, const struct tf_build *build,
                  const struct tf_build_request *request, const struct tf_options *options,
@@ -114,7 +122,8 @@ build_for_device(const struct tf_program *program, const struct tf_build *build,
       outcome.log = strdup(options->error);
    } else if (program->origin == TF_PROGRAM_FROM_SOURCE) {
       outcome.module = tf_compile_source(target, options, request->type, program->source,
-                                         request->headers, request->header_count, &outcome.log);
+                                         request->headers, request->header_count,
+ &(struct tf_miss_notice){warm_up, build->device->screen}, &outcome.log);
    } else if (program->origin == TF_PROGRAM_FROM_IL) {
       outcome.module = tf_compile_il(target, options, request->type, spirv,
                                      program->il_size / sizeof(uint32_t), &outcome.log);

@@ -87,6 +87,8 @@ struct tf_screen_extras {
    void *(*load_shader)(struct pipe_context *context, const void *nir, size_t size);
    /* Optional. Before the process ends, waits for what the driver's own threads are doing. */
    void (*finish_background_work)(void);
+   /* Optional. The caller is about to wait for the compiler; the driver may use that time. */
+   void (*warm_up)(struct pipe_screen *screen);
 
    /* A driver that specialises kernels itself has these three. The first takes the place of
     * create_compute_state; what it makes serves any launch. */

@@ -23,7 +23,14 @@ run(const char *source, const size_t global[2], const size_t *local, cl_uint num
    TF_SET_ARG(kernel, 0, out);
    TF_SET_ARG(kernel, 1, in);
    TF_SET_ARG(kernel, 2, number);
-   TF_OK(clEnqueueNDRangeKernel(tf_queue(), kernel, 2, NULL, global, local, 0, NULL, NULL));
+   /* A queue with profiling gets no drafts. */
+   const cl_queue_properties timed[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+   cl_command_queue queue =
+      TF_CREATE(clCreateCommandQueueWithProperties, tf_context(), tf_device(), timed);
+   TF_OK(clFinish(tf_queue()));
+   TF_OK(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, local, 0, NULL, NULL));
+   TF_OK(clFinish(queue));
+   TF_OK(clReleaseCommandQueue(queue));
    const cl_uint *result = tf_read(out);
    TF_OK(clReleaseMemObject(out));
    TF_OK(clReleaseMemObject(in));
@@ -46,6 +53,28 @@ TF_TEST(each_item_before_the_end_runs_once)
       for (size_t i = 0; i < size; i++)
          TF_CHECK_EQ(out[i], i < end ? value_at(i) + i / 96 * 1000 + i % 96 : 0);
    }
+}
+
+/* On a GPU, this is long enough for a draft, its successor and their rivals to take turns. */
+TF_TEST(each_launch_of_a_kernel_that_turns_hot_runs_once)
+{
+   const size_t size = 1 << 20;
+   const cl_uint launches =
+      TF_QUERY(cl_uint, clGetDeviceInfo, tf_device(), CL_DEVICE_MAX_COMPUTE_UNITS) > 64 ? 60000 : 200;
+   cl_kernel kernel = tf_build_kernel(
+      "kernel void k(global uint *sums) { sums[get_global_id(0)] += get_global_id(0); }", "");
+   cl_mem sums = tf_buffer(size * sizeof(cl_uint), NULL);
+   TF_SET_ARG(kernel, 0, sums);
+   for (unsigned i = 0; i < launches; i++) {
+      tf_launch(kernel, size, 128);
+      if (i % 5 == 0)
+         TF_OK(clFinish(tf_queue()));
+   }
+   const cl_uint *out = tf_read(sums);
+   for (cl_uint i = 0; i < size; i++)
+      TF_CHECK_EQ(out[i], (cl_uint)(i * launches));
+   TF_OK(clReleaseMemObject(sums));
+   TF_OK(clReleaseKernel(kernel));
 }
 
 TF_TEST(borders_and_values_steer_each_item)

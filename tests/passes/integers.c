@@ -80,3 +80,50 @@ TF_TEST(only_an_address_from_outside_leaves_its_branch)
    TF_CHECK(nir_def_block(early) == nir_def_block(index));
    TF_CHECK(nir_def_block(late) == nir_if_first_then_block(branch));
 }
+
+/* for (i = start; i < end; i += step). Returns what its test then compares with. */
+static nir_src *
+end_of_counted_loop(nir_builder *b, nir_def *start, nir_def *end, unsigned step)
+{
+   nir_variable *variable = nir_local_variable_create(b->impl, glsl_int_type(), NULL);
+   nir_store_var(b, variable, start, 1);
+   nir_push_loop(b);
+   nir_def *index = nir_load_var(b, variable);
+   nir_if *exit = nir_push_if(b, nir_ige(b, index, end));
+   nir_jump(b, nir_jump_break);
+   nir_pop_if(b, NULL);
+   tf_keep(b, index);
+   nir_store_var(b, variable, nir_iadd_imm(b, index, step), 1);
+   nir_pop_loop(b, NULL);
+   tf_nir_tidy(b->shader);
+   return TF_RUN(b, tf_nir_count_loops) ? &nir_src_as_alu(exit->condition)->src[1].src : NULL;
+}
+
+static nir_src *
+end_of_strided_loop(int end, unsigned step)
+{
+   nir_builder *b = tf_new_kernel();
+   return end_of_counted_loop(b, nir_iand_imm(b, tf_unknown(b, 1, 32), 63), nir_imm_int(b, end),
+                              step);
+}
+
+TF_TEST(a_strided_loop_is_counted_if_every_start_gives_the_same_rounds)
+{
+   TF_CHECK_EQ(tf_constant(end_of_strided_loop(256, 64)), 4);
+   TF_CHECK_EQ(tf_constant(end_of_strided_loop(200, 128)), 2);
+   TF_CHECK(!end_of_strided_loop(255, 64));
+   TF_CHECK(!end_of_strided_loop(256, 32));
+   TF_CHECK(!end_of_strided_loop(-64, 64));
+}
+
+TF_TEST(a_run_is_counted_unless_its_end_may_wrap)
+{
+   for (unsigned may_wrap = 0; may_wrap < 2; may_wrap++) {
+      nir_builder *b = tf_new_kernel();
+      nir_def *start = tf_unknown(b, 1, 32), *length = tf_unknown(b, 1, 32);
+      nir_def *end = nir_iadd(b, length, start);
+      nir_def_as_alu(end)->no_signed_wrap = !may_wrap;
+      nir_src *counted = end_of_counted_loop(b, start, end, 1);
+      TF_CHECK(may_wrap ? !counted : counted && counted->ssa == length);
+   }
+}

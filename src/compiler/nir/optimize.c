@@ -96,6 +96,7 @@ optimize_round(nir_shader *nir, struct set *skip)
    bool progress = simplify_round(nir, skip);
    RUN_AGAIN(tf_nir_narrow_integers);
    RUN(tf_nir_keep_no_wrap);
+   RUN(tf_nir_count_loops);
    RUN_AGAIN(nir_opt_algebraic);
    if (nir->options->lower_to_scalar) {
       RUN(nir_lower_alu_to_scalar, NULL, NULL);

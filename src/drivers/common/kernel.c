@@ -147,6 +147,10 @@ find_shape(struct tf_driver_kernel *kernel, const struct tf_variant_query *query
    while (shape && (shape->successor || !serves(shape, query))) {
       tf_order_await(shape);
       struct tf_kernel_variant *successor = atomic_exchange(&shape->successor, NULL);
+      if (successor && shape->base.loaded && !shape->is_retired) {
+         successor->draft = shape;
+         shape->references++;
+      }
       remove_shape(shape);
       shape = add_shape(kernel, successor);
    }
@@ -173,7 +177,7 @@ tf_driver_variant_order_ahead(struct tf_driver_kernel *kernel, const struct tf_v
 
 void
 tf_driver_variant_improve(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
-                          const struct tf_variant_query *query)
+                          const struct tf_variant_query *query, enum tf_draft_fate fate)
 {
    struct tf_kernel_variant *shape = (struct tf_kernel_variant *)draft;
    struct tf_variant_query for_best = *query;
@@ -183,7 +187,7 @@ tf_driver_variant_improve(struct tf_driver_kernel *kernel, struct tf_driver_vari
    struct tf_order *order = look_up(kernel, &shape->key, query) == shape
                                ? tf_order_create(kernel, &shape->key, &for_best)
                                : NULL;
-   shape->is_retired = order;
+   shape->is_retired = order && fate == TF_DRAFT_RETIRES;
    if (order)
       tf_order_post(order, TF_TASK_LASTING, shape, &shape->successor);
    simple_mtx_unlock(&kernel->lock);

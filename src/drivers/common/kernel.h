@@ -60,10 +60,16 @@ void tf_driver_variant_release(struct tf_driver_variant *variant, uint64_t run_n
 void tf_driver_variant_order_ahead(struct tf_driver_kernel *kernel,
                                    const struct tf_variant_query *query);
 
-/* Starts to compile what will replace a draft that the query has acquired; once for each draft.
- * The next launch waits for that, so that a program which times its kernel never times a draft. */
+enum tf_draft_fate {
+   /* The next launch waits, so that a program which times its kernel never times a draft. */
+   TF_DRAFT_RETIRES,
+   /* No launch waits, either for the new code or for the draft to be unloaded. */
+   TF_DRAFT_SERVES_ON,
+};
+
+/* Starts to compile what will replace a draft that the query has acquired; once for each draft. */
 void tf_driver_variant_improve(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
-                               const struct tf_variant_query *query);
+                               const struct tf_variant_query *query, enum tf_draft_fate fate);
 
 /* The same variant with the query's driver key, which lives as long as the variant does. The first
  * call for an index starts to compile it in the background; until that has succeeded, NULL. */

@@ -46,6 +46,7 @@ tf_kernel_variant_release(struct tf_kernel_variant *variant)
    if (!variant || atomic_fetch_sub(&variant->references, 1) != 1)
       return;
    tf_kernel_variant_release(variant->successor);
+   tf_kernel_variant_release(variant->draft);
    for (unsigned i = 0; i < TF_MAX_TUNED_PER_SHAPE; i++)
       tf_kernel_variant_release(variant->tuned[i]);
    for (unsigned i = 0; i < TF_MAX_RIVALS; i++)

@@ -24,6 +24,8 @@ struct tf_kernel_variant {
    struct list_head link;
    _Atomic(struct tf_kernel_variant *) successor;
    bool is_retired; /* A draft that serves no more launches. */
+   /* The one that it replaced, if that did not retire. Unloading it would wait for the device. */
+   struct tf_kernel_variant *draft;
    struct tf_candidates candidates;
    uint64_t values[TF_MAX_CONSTANTS], held_since[TF_MAX_CONSTANTS];
    uint64_t last_tuning_ns;

@@ -173,7 +173,7 @@ run_draft(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
                                        tf_driver_kernel_ir(kernel), run->code, &work);
    uint64_t before = atomic_fetch_add(&draft->work, work);
    if (!groups_left(run) && before < HOT_DRAFT_WORK && before + work >= HOT_DRAFT_WORK)
-      tf_driver_variant_improve(kernel, draft, query);
+      tf_driver_variant_improve(kernel, draft, query, TF_DRAFT_RETIRES);
    tf_driver_variant_release(draft, 0);
    return !groups_left(run);
 }

@@ -12,7 +12,15 @@
 #define LOG_SIZE 4096
 #define ASSEMBLER_STACK_SIZE (3 << 20)
 
-static atomic_uint loads_under_way;
+atomic_uint tf_nv_background_calls;
+
+cu_result
+tf_nv_assemble(cu_linker *linker, const char *ptx, void **binary, size_t *size)
+{
+   TF_CUDA_TRY(tf_cuda.LinkAddData(linker, CU_JIT_INPUT_PTX, ptx, strlen(ptx) + 1, TF_NV_ENTRY_NAME,
+                                   0, NULL, NULL));
+   return tf_cuda.LinkComplete(linker, binary, size);
+}
 
 static cu_result
 assemble_and_load(struct tf_nv_code *code, const blake3_hash key, const char *ptx, char *messages)
@@ -24,10 +32,9 @@ assemble_and_load(struct tf_nv_code *code, const blake3_hash key, const char *pt
    TF_CUDA_TRY(tf_cuda.LinkCreate(ARRAY_SIZE(options), options, values, &linker));
    void *binary;
    size_t size;
-   cu_result result = tf_cuda.LinkAddData(linker, CU_JIT_INPUT_PTX, ptx, strlen(ptx) + 1,
-                                          TF_NV_ENTRY_NAME, 0, NULL, NULL);
-   if (result == CU_SUCCESS)
-      result = tf_cuda.LinkComplete(linker, &binary, &size);
+   int64_t start = tf_trace_now();
+   cu_result result = tf_nv_assemble(linker, ptx, &binary, &size);
+   tf_trace_build(start, "assemble PTX", NULL);
    if (result == CU_SUCCESS) {
       tf_cache_store(key, binary, size);
       result = tf_cuda.ModuleLoadData(&code->module, binary);
@@ -87,11 +94,11 @@ load_here(struct pipe_screen *screen, const struct tf_nv_code_header *header, ch
    *code = (struct tf_nv_code){.header = *header};
    memcpy(code->slots, header + 1, slots_size);
    char messages[LOG_SIZE] = "";
-   loads_under_way++;
+   tf_nv_background_calls++;
    cu_result result =
       load_function(tf_nv_screen(screen), code, (const char *)(header + 1) + slots_size, messages);
    tf_nv_leave(result);
-   loads_under_way--;
+   tf_nv_background_calls--;
    if (result == CU_SUCCESS)
       return code;
    if (asprintf(log, "error: CUDA: %s\n%s\n", tf_cuda_describe(result), messages) < 0)
@@ -132,6 +139,7 @@ unload(struct pipe_screen *screen, void *loaded)
    if (code->module && tf_nv_enter(tf_nv_screen(screen))) {
       /* A variant that makes way for another may still be running. */
       tf_cuda.CtxSynchronize();
+      tf_nv_race_finish(&code->race);
       tf_nv_leave(tf_cuda.ModuleUnload(code->module));
    }
    free(code);
@@ -140,8 +148,8 @@ unload(struct pipe_screen *screen, void *loaded)
 const struct tf_code_loader tf_nv_loader = {TF_REQUEST_COMPILE_NVIDIA, load, unload};
 
 void
-tf_nv_finish_loading(void)
+tf_nv_finish_background_calls(void)
 {
-   while (loads_under_way)
+   while (tf_nv_background_calls)
       os_time_sleep(1000);
 }

@@ -13,6 +13,16 @@
 #define MIN_MERGED_COLUMN 8 /* In groups. */
 /* With no more shared memory, a multiprocessor still holds most of its threads. */
 #define MAX_LOCAL_BYTES_PER_THREAD 64
+/* A draft is not merged. Either of these shows that its kernel is worth a second compilation. */
+#define HOT_DRAFT_LAUNCHES 16
+#define HOT_DRAFT_NS 5000000
+
+static uint64_t
+count_items(const struct pipe_grid_info *grid)
+{
+   return (uint64_t)grid->block[0] * grid->block[1] * grid->block[2] * grid->grid[0] *
+          grid->grid[1] * grid->grid[2];
+}
 
 /* A block may run several groups if enough blocks remain to fill the GPU. */
 static struct tf_nv_merge_plan
@@ -23,7 +33,7 @@ offer_merge(const struct pipe_screen *screen, const struct tf_kernel_ir *ir,
    if (threads > MAX_MERGED_GROUP_SIZE || grid->block[0] < MIN_MERGED_ROW || ir->synchronizes ||
        ir->synchronizes_locally || tf_debug(TF_DEBUG_NO_MERGING))
       return (struct tf_nv_merge_plan){0};
-   uint64_t items = threads * grid->grid[0] * grid->grid[1] * grid->grid[2];
+   uint64_t items = count_items(grid);
    uint64_t local_size = align(ir->local_size + grid->variable_shared_mem, TF_NV_BUFFER_ALIGNMENT);
    /* Work-items of a column share the loads that differ along a row, which cost the most. */
    unsigned axis = grid->grid[1] >= MIN_MERGED_COLUMN && grid->block[1] % 2 == 0;
@@ -37,7 +47,7 @@ offer_merge(const struct pipe_screen *screen, const struct tf_kernel_ir *ir,
 }
 
 static cu_result
-launch(struct tf_nv_context *context, struct tf_driver_variant *variant,
+launch(struct tf_nv_context *context, struct tf_driver_variant *variant, struct tf_nv_race *race,
        const struct tf_nv_key *key, const struct pipe_grid_info *grid)
 {
    struct tf_nv_code *code = variant->loaded;
@@ -67,7 +77,19 @@ launch(struct tf_nv_context *context, struct tf_driver_variant *variant,
    }
    const struct tf_nv_launch made = {variant, code, shape, parameters, size};
    struct tf_recording *recording = context->base.hints->recording;
-   return recording ? tf_nv_record(recording, &made) : tf_nv_batch_add(context->stream, &made);
+   return recording ? tf_nv_record(recording, &made)
+          : race    ? tf_nv_race_run(race, context->stream, &made, (double)count_items(grid))
+                    : tf_nv_batch_add(context->stream, &made);
+}
+
+static void
+watch_draft(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
+            const struct tf_variant_query *query)
+{
+   uint64_t step = draft->run_ns >= HOT_DRAFT_NS ? HOT_DRAFT_LAUNCHES : 1;
+   uint64_t before = atomic_fetch_add(&draft->work, step);
+   if (before < HOT_DRAFT_LAUNCHES && before + step >= HOT_DRAFT_LAUNCHES)
+      tf_driver_variant_improve(kernel, draft, query, TF_DRAFT_SERVES_ON);
 }
 
 void
@@ -82,13 +104,21 @@ tf_nv_launch_grid(struct pipe_context *base, const struct pipe_grid_info *grid)
    tf_nv_fill_key(context, key);
    key->merge = offer_merge(base->screen, ir, grid);
 
+   struct tf_driver_kernel *kernel = context->base.kernel;
+   const struct tf_launch_hints *hints = context->base.hints;
+   const struct tf_variant_query query = {
+      hints, context->base.inputs, key, key_size,
+      .takes_draft = key->merge.factor && !hints->is_timed && !hints->recording};
    char *log;
-   struct tf_driver_variant *variant = tf_driver_variant_acquire(
-      context->base.kernel,
-      &(struct tf_variant_query){context->base.hints, context->base.inputs, key, key_size}, &log);
+   struct tf_driver_variant *variant = tf_driver_variant_acquire(kernel, &query, &log);
+   if (variant && variant->is_draft)
+      watch_draft(kernel, variant, &query);
    bool has_failed = !variant || !tf_nv_enter(screen);
    if (!has_failed) {
-      cu_result result = launch(context, variant, key, grid);
+      struct tf_driver_variant *runner;
+      struct tf_nv_race *race = tf_nv_race_enter(kernel, variant, &query, &runner);
+      cu_result result = launch(context, runner, race, key, grid);
+      tf_nv_race_leave(race);
       has_failed = !tf_nv_leave(result);
       if (has_failed && asprintf(&log, "error: CUDA: %s\n", tf_cuda_describe(result)) < 0)
          log = NULL;

@@ -60,6 +60,10 @@ struct tf_nv_screen {
    size_t bytes_freed;              /* Since the pool could last shrink. Under the lock. */
    _Atomic(struct tf_nv_stream *) streams;
    _Atomic uint64_t publications;
+   atomic_bool is_warm;
+   /* Small and large: memory for the next stream that needs it, and whether any has had some. */
+   _Atomic(void *) spare_rings[2];
+   atomic_bool has_rings[2];
    _Atomic cu_result loss;                          /* The fault that has ended the context. */
    _Atomic(struct tf_nv_code *) fill_kernels[3][5]; /* By geometry and size of texel. */
 
@@ -219,17 +223,58 @@ bool tf_nv_copy(struct pipe_context *context, const struct tf_place *to,
 bool tf_nv_fill(struct pipe_context *context, const struct tf_place *to, const void *pattern,
                 size_t pattern_size, const size_t extent[3]);
 
+/* Gets the memory for a first ring of each size. */
+cu_result tf_nv_stock_rings(struct tf_nv_screen *screen);
+
+/* race.c */
+
+#define TF_NV_HEATS 8
+
+struct tf_nv_race {
+   /* The rivals belong to the variant whose code has the race. NULL stands for that variant. */
+   _Atomic(struct tf_driver_variant *) leader;
+   _Atomic unsigned settled; /* The rivals that have won or lost. */
+   atomic_bool is_taken;     /* Guards the rest. */
+   struct tf_driver_variant *rival;
+   unsigned wins, losses, heat_count;
+   struct tf_nv_heat {
+      cu_event *start, *end;
+      double items;
+   } heats[TF_NV_HEATS];
+};
+
+/* Chooses what runs in the variant's place. If it returns the race, the launch is to be a heat. */
+struct tf_nv_race *tf_nv_race_enter(struct tf_driver_kernel *kernel,
+                                    struct tf_driver_variant *variant,
+                                    const struct tf_variant_query *query,
+                                    struct tf_driver_variant **runner);
+cu_result tf_nv_race_run(struct tf_nv_race *race, struct tf_nv_stream *stream,
+                         const struct tf_nv_launch *launch, double items);
+/* Takes what tf_nv_race_enter returned. */
+void tf_nv_race_leave(struct tf_nv_race *race);
+void tf_nv_race_finish(struct tf_nv_race *race);
+
+/* warm_up.c */
+
+void tf_nv_warm_up(struct pipe_screen *screen);
+
 /* code.c */
 
 struct tf_nv_code {
    cu_module *module;
    cu_function *function;
    atomic_bool has_run;
+   struct tf_nv_race race;
    struct tf_nv_code_header header;
    struct tf_nv_slot slots[];
 };
 extern const struct tf_code_loader tf_nv_loader;
-void tf_nv_finish_loading(void);
+/* The binary lasts as long as the linker. */
+cu_result tf_nv_assemble(cu_linker *linker, const char *ptx, void **binary, size_t *size);
+
+/* Counts the driver's own threads that are in CUDA, or about to be. The process must outlast them. */
+extern atomic_uint tf_nv_background_calls;
+void tf_nv_finish_background_calls(void);
 
 /* launch.c */
 

@@ -160,7 +160,8 @@ tf_nvidia_open(unsigned index)
       /* NVIDIA's assembler runs on the thread that launches. */
       .has_small_private_memory = true,
       .stack_size = 4 << 20,
-      .finish_background_work = tf_nv_finish_loading,
+      .finish_background_work = tf_nv_finish_background_calls,
+      .warm_up = tf_nv_warm_up,
       .create_kernel = create_kernel,
       .set_hints = tf_driver_set_hints,
       .take_failure = tf_driver_take_failure,

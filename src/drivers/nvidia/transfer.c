@@ -139,6 +139,26 @@ copy_within_gpu(struct tf_nv_stream *stream, const struct tf_place *to, const st
 }
 
 static cu_result
+allocate_ring(struct tf_nv_screen *screen, bool is_large, void **memory)
+{
+   screen->has_rings[is_large] = true;
+   return tf_cuda.MemHostAlloc(memory, (is_large ? LARGE_SEGMENT : SMALL_SEGMENT) * TF_NV_SEGMENTS,
+                               CU_HOST_MEMORY_MAPPED);
+}
+
+cu_result
+tf_nv_stock_rings(struct tf_nv_screen *screen)
+{
+   for (unsigned is_large = 0; is_large < 2; is_large++) {
+      void *memory = NULL;
+      if (!screen->has_rings[is_large])
+         TF_CUDA_TRY(allocate_ring(screen, is_large, &memory));
+      screen->spare_rings[is_large] = memory;
+   }
+   return CU_SUCCESS;
+}
+
+static cu_result
 begin_staging(struct tf_nv_stream *stream, const size_t extent[3], struct staging *staging)
 {
    bool is_small = volume(extent) <= SMALL_SEGMENT;
@@ -147,9 +167,8 @@ begin_staging(struct tf_nv_stream *stream, const size_t extent[3], struct stagin
    staging->piece_size = CLAMP(util_next_power_of_two64(volume(extent)) / TF_NV_SEGMENTS,
                                SMALL_SEGMENT, LARGE_SEGMENT);
    void *memory = staging->ring->memory;
-   if (!memory)
-      TF_CUDA_TRY(tf_cuda.MemHostAlloc(&memory, staging->segment_size * TF_NV_SEGMENTS,
-                                       CU_HOST_MEMORY_MAPPED));
+   if (!memory && !(memory = atomic_exchange(&stream->screen->spare_rings[!is_small], NULL)))
+      TF_CUDA_TRY(allocate_ring(stream->screen, !is_small, &memory));
    staging->ring->memory = memory;
    return CU_SUCCESS;
 }

@@ -55,7 +55,7 @@ prepare(struct tf_variant_request *request, struct blob *reply)
    NIR_PASS(_, nir, nir_opt_copy_prop);
    tf_variant_find_buffers(request);
    struct tf_nv_code_header header = {util_dynarray_num_elements(&slots, struct tf_nv_slot)};
-   header.merged_groups = tf_nv_merge_groups(request);
+   header.merged_groups = request->key.is_draft ? 1 : tf_nv_merge_groups(request);
    NIR_PASS(_, nir, tf_nir_split_partial_stores);
    NIR_PASS(_, nir, tf_nv_shape_accesses);
    tf_nir_tidy(nir);

@@ -4,6 +4,7 @@
 
 /* Instructions, over all the work-items of a thread. */
 #define MAX_MERGED_SIZE 1000
+#define ROUTINE_SIZE 50
 /* Instructions that one test of ids may take. */
 #define MAX_GUARD_SIZE 200
 
@@ -38,10 +39,21 @@ struct census {
    bool has_obstacle, has_barrier, has_local_memory, has_loop;
 };
 
+/* A division or a root of doubles is a routine with a branch, which overlaps with nothing. */
+static unsigned
+size_of(const nir_instr *instr)
+{
+   const nir_alu_instr *alu = instr->type == nir_instr_type_alu ? nir_instr_as_alu(instr) : NULL;
+   if (alu && alu->def.bit_size == 64 &&
+       (alu->op == nir_op_fdiv || alu->op == nir_op_frcp || alu->op == nir_op_fsqrt))
+      return ROUTINE_SIZE;
+   return instr->type != nir_instr_type_load_const;
+}
+
 static void
 count_instr(struct census *census, nir_instr *instr)
 {
-   census->size += instr->type != nir_instr_type_load_const;
+   census->size += size_of(instr);
    census->has_obstacle |= instr->type == nir_instr_type_call;
    if (instr->type == nir_instr_type_jump) {
       nir_jump_type type = nir_instr_as_jump(instr)->type;
