@@ -127,3 +127,24 @@ TF_TEST(a_run_is_counted_unless_its_end_may_wrap)
       TF_CHECK(may_wrap ? !counted : counted && counted->ssa == length);
    }
 }
+
+static nir_def *
+minus(nir_builder *b, nir_def *left, nir_def *right)
+{
+   return nir_iadd(b, left, nir_ineg(b, right));
+}
+
+TF_TEST(a_distance_is_an_absolute_value_only_where_that_cannot_overflow)
+{
+   nir_builder *b = tf_new_kernel();
+   nir_def *x = nir_u2u32(b, tf_unknown(b, 1, 8)), *y = nir_u2u32(b, tf_unknown(b, 1, 8));
+   nir_def *any = tf_unknown(b, 1, 32);
+   nir_src *of_bytes = tf_keep(b, nir_bcsel(b, nir_ilt(b, x, y), minus(b, y, x), minus(b, x, y)));
+   tf_keep(b, nir_bcsel(b, nir_uge(b, x, any), minus(b, x, any), minus(b, any, x)));
+   nir_src *negative = tf_keep(b, nir_bcsel(b, nir_ilt(b, x, y), minus(b, x, y), minus(b, y, x)));
+   TF_CHECK(TF_RUN(b, tf_nir_find_distances));
+   TF_CHECK_EQ(nir_src_as_alu(*of_bytes)->op, nir_op_iabs);
+   TF_CHECK_EQ(tf_count_alu(b->shader, nir_op_iabs), 1);
+   TF_CHECK_EQ(tf_count_alu(b->shader, nir_op_umax), 1);
+   TF_CHECK_EQ(nir_src_as_alu(*negative)->op, nir_op_bcsel);
+}

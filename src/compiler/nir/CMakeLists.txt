@@ -2,7 +2,7 @@
 add_library(tf_nir_passes STATIC
   answer_questions.c heed_expectations.c
   infer_spaces.c lower_atomics.c lower_variables.c split_spaces.c
-  assign_image_slots.c builtin_table.c count_loops.c derive_local_ids.c drop_group_fences.c drop_signs.c
+  assign_image_slots.c builtin_table.c count_loops.c find_distances.c derive_local_ids.c drop_group_fences.c drop_signs.c
   fix_float_results.c
   fold_huge_arrays.c check_sizes.c fold_launch_facts.c forward_stores.c from_spirv.c guard_uniform_loads.c hoist_invariants.c
   lines.c

@@ -98,6 +98,7 @@ optimize_round(nir_shader *nir, struct set *skip)
    RUN(tf_nir_keep_no_wrap);
    RUN(tf_nir_count_loops);
    RUN_AGAIN(nir_opt_algebraic);
+   RUN(tf_nir_find_distances);
    if (nir->options->lower_to_scalar) {
       RUN(nir_lower_alu_to_scalar, NULL, NULL);
       RUN(nir_lower_all_phis_to_scalar);

@@ -177,6 +177,7 @@ bool tf_nir_split_offsets(nir_shader *nir, uint64_t reach);
 bool tf_nir_hoist_addresses(nir_shader *nir);
 bool tf_nir_hoist_invariants(nir_shader *nir);
 bool tf_nir_count_loops(nir_shader *nir);
+bool tf_nir_find_distances(nir_shader *nir);
 
 /* An operand of a scalar ALU result, with moves seen through. */
 static inline nir_scalar
