@@ -2,11 +2,13 @@
 #pragma once
 
 #ifdef __x86_64__
-#include <xmmintrin.h>
+#include <pmmintrin.h>
 
 /* fegetenv and fesetenv would cost as much as a short launch, for the sake of the x87 unit. */
 typedef unsigned tf_fp_mode;
 #define TF_FP_MODE_DEFAULT _MM_MASK_MASK
+/* Denormal operands and results are zeros. */
+#define TF_FP_MODE_FLUSHING (_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON)
 
 static inline tf_fp_mode
 tf_fp_mode_enter(tf_fp_mode mode)
@@ -28,6 +30,7 @@ tf_fp_mode_leave(tf_fp_mode previous)
 
 typedef fenv_t tf_fp_mode;
 #define TF_FP_MODE_DEFAULT FE_DFL_ENV
+#define TF_FP_MODE_FLUSHING FE_DFL_ENV
 
 static inline tf_fp_mode
 tf_fp_mode_enter(const fenv_t *mode)

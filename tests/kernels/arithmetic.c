@@ -198,3 +198,25 @@ TF_TEST(the_next_number_after_a_zero_towards_a_zero_is_the_second)
                                 sizeof(signs), signs, 1, 1);
    TF_CHECK(next[0] == signs[1] && next[1] == signs[0]);
 }
+
+/* The first kernel may flush, and on the cpu driver it sets each thread's mode to do so. */
+TF_TEST(flushing_denormals_ends_with_its_kernel)
+{
+   if (!(TF_QUERY(cl_device_fp_config, clGetDeviceInfo, tf_device(), CL_DEVICE_SINGLE_FP_CONFIG) &
+         CL_FP_DENORM))
+      tf_test_skip("no denormals");
+   enum { COUNT = 1 << 20 };
+   const char *source = "kernel void k(global float *x) {\n"
+                        "   x[get_global_id(0)] = as_float((int)get_global_id(0)) * 2;\n"
+                        "}";
+   for (unsigned round = 0; round < 4; round++) {
+      bool may_flush = round % 2 == 0;
+      const cl_uint *out =
+         tf_run_kernel(tf_build_kernel(source, may_flush ? "-cl-denorms-are-zero" : ""),
+                       COUNT * sizeof(cl_uint), NULL, COUNT, 0);
+      for (cl_uint i = 0; i < COUNT; i++)
+         TF_CHECK(out[i] == 2 * i || (may_flush && out[i] == 0));
+      volatile float tiny = 0x1p-140f;
+      TF_CHECK(fpclassify(tiny * 2) == FP_SUBNORMAL);
+   }
+}

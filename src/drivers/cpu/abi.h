@@ -91,7 +91,7 @@ struct tf_cpu_code_header {
    uint64_t work_per_group; /* What a draft does beyond that which it reports. */
    uint32_t atomics;
    uint8_t rivals[TF_MAX_RIVALS]; /* Layouts that may be faster, up to any zero. */
-   uint8_t unused;
+   uint8_t flushes_denormals;
 };
 
 /* The symbols are for tools alone. They are a blob: this struct, the functions, and DWARF's

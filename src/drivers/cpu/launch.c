@@ -2,6 +2,7 @@
 
 #include "drivers/cpu/cpu.h"
 #include "util/os_time.h"
+#include "util/tf_fp_mode.h"
 #include "util/tf_pool.h"
 #include "util/tf_topology.h"
 #include "util/u_math.h"
@@ -12,6 +13,8 @@
 #define MAX_TINY_VECTORS 64
 /* Data up to this size is quick to reach even without prefetching. */
 #define NEAR_CACHE_SIZE (4 << 20)
+/* Prefetching reaches so many work-items ahead. Past the end of a row it would fetch in vain. */
+#define MIN_PREFETCHED_ROW 256
 /* A draft is replaced once it has done this much work, which takes some 25 microseconds. */
 #define HOT_DRAFT_WORK 100000
 
@@ -41,6 +44,9 @@ run_groups(void *data, uint64_t begin, uint64_t end)
       run->lacks_memory = true;
       return;
    }
+   bool flushes = run->code->header.flushes_denormals;
+   if (flushes)
+      tf_fp_mode_enter(TF_FP_MODE_FLUSHING);
    begin += run->first_group;
    end += run->first_group;
    uint32_t row = begin / run->groups[0], x = begin % run->groups[0];
@@ -59,6 +65,8 @@ run_groups(void *data, uint64_t begin, uint64_t end)
          z++;
       }
    }
+   if (flushes)
+      tf_fp_mode_enter(TF_FP_MODE_DEFAULT);
 }
 
 static void
@@ -135,8 +143,7 @@ plan_launch(struct pipe_screen *screen, const struct tf_kernel_ir *ir,
    struct plan plan = {
       *hints,
       {.isa = ((struct tf_cpu_screen *)screen)->isa,
-       .streams = hints->total_bytes > tf_topology()->cache_size,
-       .prefetches = ir->has_loop && hints->total_bytes > NEAR_CACHE_SIZE},
+       .streams = hints->total_bytes > tf_topology()->cache_size},
       {grid->grid[0], grid->grid[1], grid->grid[2]},
       .takes_draft = !hints->is_timed && tf_cpu_suits_draft(ir, items),
    };
@@ -149,6 +156,8 @@ plan_launch(struct pipe_screen *screen, const struct tf_kernel_ir *ir,
       SWAP(plan.groups[0], plan.groups[1]);
       SWAP(local_size[0], local_size[1]);
    }
+   plan.key.prefetches = ir->has_loop && hints->total_bytes > NEAR_CACHE_SIZE &&
+                         (uint64_t)plan.groups[0] * local_size[0] >= MIN_PREFETCHED_ROW;
    if (regroups && ir->sees_groups)
       memcpy(plan.key.merged_size, local_size, sizeof(plan.key.merged_size));
    if (regroups)

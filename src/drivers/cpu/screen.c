@@ -105,6 +105,7 @@ tf_cpu_open(void)
       .keeps_denormals = true,
       .has_64_bit_atomics = true,
       .adds_floats_atomically = true,
+      .exchanges_halves = true,
       .lacks_native_math = true,
       .other_subgroup_sizes = 4 | 8 | 16 | 32,
       .has_linear_subgroups = true,

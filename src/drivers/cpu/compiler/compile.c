@@ -43,7 +43,7 @@ static struct tf_cpu_plan
 prepare(struct tf_variant_request *request, const struct tf_cpu_key *key, struct blob *reply)
 {
    nir_shader *nir = request->nir;
-   /* Keeping denormals is allowed under any option, and folded constants must agree. */
+   /* Only the processor's mode flushes denormals, so no code need be added for that. */
    nir->info.float_controls_execution_mode &= ~FLOAT_CONTROLS_DENORM_FLUSH_TO_ZERO_FP32;
    const struct tf_linear_layout views = {.block = 1, offsetof(struct tf_cpu_launch, views)};
    const struct tf_image_slot_key *slots = ((const struct tf_cpu_full_key *)key)->slots;
@@ -79,6 +79,10 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    struct tf_variant_request request;
    tf_variant_read(mem_ctx, blob, &request);
    const struct tf_cpu_key *key = request.driver_key;
+   /* Without an instruction for it, halves are widened through denormal floats. */
+   bool flushes_denormals =
+      key->isa != TF_CPU_BASELINE &&
+      nir_is_denorm_flush_to_zero(request.nir->info.float_controls_execution_mode, 32);
    const struct tf_cpu_plan plan = prepare(&request, key, reply);
    const struct tf_lanes lanes = plan.lanes;
    const bool has_strands = plan.has_strands;
@@ -140,6 +144,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
       .saved_size = cpu.base.saved_size,
       .work_per_group = (uint64_t)work.per_item * tf_chunk_count(&lanes),
       .atomics = cpu.atomics,
+      .flushes_denormals = flushes_denormals,
    };
    if (object && !request.key.is_draft)
       tf_cpu_name_rivals(&cpu, header.rivals);

@@ -494,6 +494,15 @@ is_same_in_pieces(struct tf_translator *t, nir_scalar value, unsigned depth)
    return is_same;
 }
 
+/* Whether each piece has a list of its own, and so waits for the longest. */
+static bool
+walks_list_by_piece(const struct tf_access *access)
+{
+   nir_cf_node *loop = access->intr->instr.block->cf_node.parent;
+   return access->shape.level == TF_PIECE && loop->type == nir_cf_node_loop &&
+          access->t->shapes->merge_levels[nir_cf_node_cf_tree_next(loop)->index] == TF_LANE;
+}
+
 void
 tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr)
 {
@@ -504,7 +513,7 @@ tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr)
       load_shared_by_piece(access, result);
       return;
    }
-   tf_cpu(t)->has_scattered_access |= access->components >= TF_CPU_WIDE_VECTOR;
+   tf_cpu(t)->has_scattered_access |= access->components >= TF_CPU_WIDE_VECTOR || walks_list_by_piece(access);
    bool is_shared = !t->mask.count && intr->intrinsic != nir_intrinsic_load_scratch &&
                     is_same_in_pieces(t, access->offset, 0) &&
                     (!access->root.def || is_same_in_pieces(t, access->root, 0));
