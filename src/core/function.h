@@ -14,7 +14,7 @@ struct tf_variant {
    struct tf_launch_facts facts; /* All zeros if it serves any launch. */
    void *shader;
    unsigned max_group_size;
-   atomic_bool was_enqueued;
+   _Atomic uint64_t sizes_enqueued; /* A bit for each hash. */
    /* A hash of the range and arguments of the last launch, if that one was quick. */
    _Atomic uint64_t quick_launch;
    struct tf_image_slot_key key[]; /* Of the images that the screen cannot bind. */

@@ -236,6 +236,19 @@ is_quick(struct tf_launch *launch, const struct tf_queue *queue)
           (launch->command.is_deferred || launch->variant->quick_launch == launch->hash);
 }
 
+/* A driver has code for each size of group, and may for each magnitude of range. */
+static bool
+is_first_of_its_size(const struct tf_launch *launch)
+{
+   const struct tf_grid *grid = &launch->grid;
+   uint64_t groups = grid->group_count[0] * grid->group_count[1] * grid->group_count[2];
+   unsigned kind = grid->group_size[0] * 7 + grid->group_size[1] * 3 + grid->group_size[2] +
+                   util_logbase2_64(groups | 1);
+   _Atomic uint64_t *seen = &launch->variant->sizes_enqueued;
+   uint64_t bit = BITFIELD64_BIT(kind % 61);
+   return !(*seen & bit) && !(atomic_fetch_or(seen, bit) & bit);
+}
+
 /* Lets a kernel compile while the commands before it still do, or while more are recorded. Its
  * memory may not have a place yet, so the hints are a guess. */
 static void
@@ -358,8 +371,7 @@ tf_enqueue_launch(const struct tf_enqueue *request, struct tf_kernel *kernel,
    launch->command.may_wait = ir->printf_formats || (launch->meets_host && ir->synchronizes &&
                                                      ir->has_loop && !launch->command.is_deferred);
    launch->command.is_quick = is_quick(launch, queue);
-   if (!variant->was_enqueued && queue->device->screen->extras->compile_ahead) {
-      variant->was_enqueued = true;
+   if (queue->device->screen->extras->compile_ahead && is_first_of_its_size(launch)) {
       launch->command.is_quick = false;
       compile_ahead(launch, request);
    }

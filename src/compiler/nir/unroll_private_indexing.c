@@ -9,6 +9,7 @@
 #define MAX_TRIP_COUNT 128
 #define MAX_UNROLLED_COST 12000
 #define MAX_INDEX_DEPTH 8
+#define MAX_OUTER_LOOPS_AT_ONCE 16
 
 /* Whether the value is computed from constants and loop counters alone. */
 static bool
@@ -127,14 +128,36 @@ is_worth_unrolling(nir_loop *loop)
           trips * count_instructions(loop) <= MAX_UNROLLED_COST && indexes_private_array(loop);
 }
 
+static void
+analyze_loops(nir_function_impl *impl)
+{
+   const nir_shader_compiler_options *options = impl->function->shader->options;
+   nir_metadata_require(impl, nir_metadata_loop_analysis, options->force_indirect_unrolling,
+                        (int)options->force_indirect_unrolling_sampler);
+}
+
+/* Its inner loops have had their turn; those that remain may be waiting for its counter. */
+static bool
+unroll_an_outer_loop(nir_function_impl *impl)
+{
+   analyze_loops(impl);
+   nir_foreach_block(block, impl) {
+      nir_loop *loop = nir_block_get_following_loop(block);
+      if (loop && loop->control == nir_loop_control_unroll && has_inner_loop(loop) &&
+          plain_exit(loop) && is_worth_unrolling(loop)) {
+         unroll_outer_loop(impl, loop, plain_exit(loop));
+         return true;
+      }
+   }
+   return false;
+}
+
 static bool
 mark_loops(nir_function_impl *impl)
 {
    if (exec_list_is_empty(&impl->locals))
       return nir_no_progress(impl);
-   const nir_shader_compiler_options *options = impl->function->shader->options;
-   nir_metadata_require(impl, nir_metadata_loop_analysis, options->force_indirect_unrolling,
-                        (int)options->force_indirect_unrolling_sampler);
+   analyze_loops(impl);
    bool progress = false;
    unsigned size = 0;
    nir_foreach_block(block, impl) {
@@ -150,16 +173,12 @@ mark_loops(nir_function_impl *impl)
    if (progress)
       return nir_progress(true, impl, nir_metadata_all);
 
-   /* Its inner loops have had their turn; those that remain may be waiting for its counter. */
-   nir_foreach_block(block, impl) {
-      nir_loop *loop = nir_block_get_following_loop(block);
-      if (loop && loop->control == nir_loop_control_unroll && has_inner_loop(loop) &&
-          plain_exit(loop) && is_worth_unrolling(loop)) {
-         unroll_outer_loop(impl, loop, plain_exit(loop));
-         return true;
-      }
-   }
-   return nir_no_progress(impl);
+   /* One for each round of optimisation would use up the rounds on a triangular nest. */
+   for (unsigned i = 0; i < MAX_OUTER_LOOPS_AT_ONCE &&
+                        tf_nir_count_instructions(impl->function->shader) <= TF_MAX_UNROLLED_SIZE &&
+                        unroll_an_outer_loop(impl); i++)
+      progress = true;
+   return progress || nir_no_progress(impl);
 }
 
 bool

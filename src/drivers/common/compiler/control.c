@@ -210,12 +210,28 @@ emit_side(struct tf_translator *t, struct exec_list *list, LLVMBasicBlockRef end
    tf_enter_block(t, end);
 }
 
+static bool
+ends_count(nir_if *branch)
+{
+   const nir_alu_instr *test = nir_def_as_alu_or_null(branch->condition.ssa);
+   return test && nir_alu_instr_is_comparison(test) && nir_src_bit_size(test->src[0].src) >= 32 &&
+          nir_alu_type_get_base_type(nir_op_infos[test->op].input_types[0]) != nir_type_float &&
+          (nir_block_ends_in_break(nir_if_last_then_block(branch)) ||
+           nir_block_ends_in_break(nir_if_last_else_block(branch)));
+}
+
+/* NIR computes both sides of && and ||, and LLVM lets an overflow in either spoil the result. But
+ * `freeze` hides a loop's length, and a lone work-item's exit test is the program's own. */
 static LLVMValueRef
 frozen_condition(struct tf_translator *t, nir_if *branch)
 {
    LLVMValueRef condition = tf_scalar(t, nir_get_scalar(branch->condition.ssa, 0), 0);
    LLVMValueRef frozen = t->backend->freeze ? t->backend->freeze(t, branch, condition) : NULL;
-   return frozen ? frozen : LLVMBuildFreeze(t->builder, condition, "");
+   if (frozen)
+      return frozen;
+   return tf_lane_count(t->lanes) == 1 && ends_count(branch)
+             ? condition
+             : LLVMBuildFreeze(t->builder, condition, "");
 }
 
 static void
