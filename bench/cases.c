@@ -6,11 +6,12 @@
 #define MAX_CASES 512
 
 static const struct kernel_family *const families[] = {
-   &streaming_family, &stencil_family,      &dense_family,   &sparse_family,    &in_memory_family,
-   &lookups_family,   &reduction_family,    &sort_family,    &fft_family,       &physics_family,
-   &hash_family,      &math_family,         &doubles_family, &divergent_family, &atomics_family,
-   &image_family,     &applications_family, &science_family, &halves_family,    &integers_family,
-   &groups_family,    &pointers_family,     &ordered_family, &classes_family,
+   &streaming_family, &stencil_family,  &dense_family,    &sparse_family,       &in_memory_family,
+   &lookups_family,   &idioms_family,   &flushing_family, &reduction_family,    &sort_family,
+   &fft_family,       &physics_family,  &hash_family,     &math_family,         &doubles_family,
+   &divergent_family, &atomics_family,  &image_family,    &applications_family, &science_family,
+   &halves_family,    &integers_family, &groups_family,   &pointers_family,     &ordered_family,
+   &classes_family,
 };
 
 static const struct bench_case *const runtime_tables[] = {

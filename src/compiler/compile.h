@@ -22,7 +22,8 @@ struct tf_miss_notice {
 struct tf_module *tf_compile_source(const struct tf_target *target,
                                     const struct tf_options *options, cl_program_binary_type type,
                                     const char *source, const struct tf_header *headers,
-                                    unsigned header_count, const struct tf_miss_notice *notice, char **log);
+                                    unsigned header_count, const struct tf_miss_notice *notice,
+                                    char **log);
 
 struct tf_module *tf_compile_il(const struct tf_target *target, const struct tf_options *options,
                                 cl_program_binary_type type, const uint32_t *words,

@@ -121,9 +121,9 @@ build_for_device(const struct tf_program *program, const struct tf_build *build,
    if (options->error) {
       outcome.log = strdup(options->error);
    } else if (program->origin == TF_PROGRAM_FROM_SOURCE) {
-      outcome.module = tf_compile_source(target, options, request->type, program->source,
-                                         request->headers, request->header_count,
- &(struct tf_miss_notice){warm_up, build->device->screen}, &outcome.log);
+      outcome.module = tf_compile_source(
+         target, options, request->type, program->source, request->headers, request->header_count,
+         &(struct tf_miss_notice){warm_up, build->device->screen}, &outcome.log);
    } else if (program->origin == TF_PROGRAM_FROM_IL) {
       outcome.module = tf_compile_il(target, options, request->type, spirv,
                                      program->il_size / sizeof(uint32_t), &outcome.log);

@@ -205,7 +205,9 @@ TF_TEST(flushing_denormals_ends_with_its_kernel)
    if (!(TF_QUERY(cl_device_fp_config, clGetDeviceInfo, tf_device(), CL_DEVICE_SINGLE_FP_CONFIG) &
          CL_FP_DENORM))
       tf_test_skip("no denormals");
-   enum { COUNT = 1 << 20 };
+   enum {
+      COUNT = 1 << 20
+   };
    const char *source = "kernel void k(global float *x) {\n"
                         "   x[get_global_id(0)] = as_float((int)get_global_id(0)) * 2;\n"
                         "}";

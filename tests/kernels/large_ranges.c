@@ -60,7 +60,8 @@ TF_TEST(each_launch_of_a_kernel_that_turns_hot_runs_once)
 {
    const size_t size = 1 << 20;
    const cl_uint launches =
-      TF_QUERY(cl_uint, clGetDeviceInfo, tf_device(), CL_DEVICE_MAX_COMPUTE_UNITS) > 64 ? 60000 : 200;
+      TF_QUERY(cl_uint, clGetDeviceInfo, tf_device(), CL_DEVICE_MAX_COMPUTE_UNITS) > 64 ? 60000
+                                                                                        : 200;
    cl_kernel kernel = tf_build_kernel(
       "kernel void k(global uint *sums) { sums[get_global_id(0)] += get_global_id(0); }", "");
    cl_mem sums = tf_buffer(size * sizeof(cl_uint), NULL);

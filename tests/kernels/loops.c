@@ -109,4 +109,38 @@ CASE(signed_quotients_round_towards_zero, false,
      int i = x, j = i - (int)n;
      out[own] = in[i / 2] + in[i % 8] + in[i >> 2] + in[i / 3];
      out[own + 1] = j / 4 * 1000 + j % 8 * 100 + (j >> 1) + (int)in[own] / 1024;)
+
+CASE(loops_of_a_fixed_length_start_anywhere, false,
+     int start = (int)x - 70, last;
+     for (last = start; last < start + (int)n - 2; last++) out[own] = out[own] * 3 + last;
+     out[own + 1] = last;
+     for (uint i = x % 8; i < 40; i += 8) out[own + 2] = out[own + 2] * 5 + in[i];
+     for (uint i = x % 8; i < 39; i += 8) out[own + 3] = out[own + 3] * 5 + in[i];)
+
+CASE(a_run_has_several_counters, false,
+     for (uint k = 0, from = 3 * own / 4 + 50, to = own; k < (n < 4 ? n : 4); k++, from -= 2, to++)
+        out[to] = in[from] % 2 ? in[from] / 3 : k + from;)
+
+CASE(distances_of_bytes_and_of_words, false,
+     int a = in[own] & 255, b = in[own + 1] >> 24;
+     uint c = in[own + 2], d = in[own + 3];
+     out[own] = a > b ? a - b : b - a;
+     out[own + 1] = a >= b ? b - a : a - b;
+     out[own + 2] = c < d ? d - c : c - d;)
+
+CASE(a_triangular_nest_indexes_a_private_array, false,
+     uint m[6][6];
+     for (int i = 0; i < 6; i++) {
+        for (int j = 0; j <= i; j++) {
+           m[i][j] = in[own + j] + i;
+           for (int k = 0; k < j; k++) m[i][j] -= m[i][k] * m[j][k];
+        }
+     }
+     for (int i = 5; i >= 0; i--) {
+        for (int k = i + 1; k < 6; k++) m[i][i] += m[k][i] * m[k][k];
+     }
+     out[own] = m[0][0];)
+
+CASE(each_row_has_a_list_of_its_own, false,
+     for (uint k = 0; k < in[y] % 7 * n; k++) out[own] += in[in[y + k] % 1000 * 32 + x];)
 /* clang-format on */

@@ -145,6 +145,5 @@ TF_TEST(a_distance_is_an_absolute_value_only_where_that_cannot_overflow)
    TF_CHECK(TF_RUN(b, tf_nir_find_distances));
    TF_CHECK_EQ(nir_src_as_alu(*of_bytes)->op, nir_op_iabs);
    TF_CHECK_EQ(tf_count_alu(b->shader, nir_op_iabs), 1);
-   TF_CHECK_EQ(tf_count_alu(b->shader, nir_op_umax), 1);
    TF_CHECK_EQ(nir_src_as_alu(*negative)->op, nir_op_bcsel);
 }

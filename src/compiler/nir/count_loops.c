@@ -81,7 +81,8 @@ count_rounds(nir_builder *b, struct hash_table *bounds, const struct range *rang
    }
    nir_scalar length;
    if (step > 1 || !split_sum(range->end, range->start, &length) ||
-       (!nir_scalar_is_const(length) && nir_def_block(length.def)->index > nir_cursor_current_block(b->cursor)->index))
+       (!nir_scalar_is_const(length) &&
+        nir_def_block(length.def)->index > nir_cursor_current_block(b->cursor)->index))
       return NULL;
    bool cannot_wrap = (range->is_signed && nir_def_as_alu(range->end.def)->no_signed_wrap) ||
                       last_start + nir_unsigned_upper_bound(b->shader, bounds, length) <= INT32_MAX;

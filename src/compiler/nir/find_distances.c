@@ -1,6 +1,6 @@
-/* Finds `a < b ? b - a : a - b` on integers. LLVM does too, but only while both differences are
- * marked as not wrapping, which nir_opt_algebraic forgets.
- * Ensures:   it is an absolute value if the operands have no sign, and else a difference of extremes.
+/* Finds `a < b ? b - a : a - b` on integers without a sign, such as widened bytes. LLVM does too,
+ * but only while both differences are marked as not wrapping, which nir_opt_algebraic forgets.
+ * Ensures:   it is an absolute value.
  * Preserves: control flow. */
 #include "compiler/nir/tf_nir.h"
 #include "nir_range_analysis.h"
@@ -26,12 +26,11 @@ is_difference(nir_scalar value, nir_scalar left, nir_scalar right)
 static bool
 rewrite(nir_builder *b, nir_alu_instr *alu, void *data)
 {
-   if (alu->op != nir_op_bcsel || alu->def.num_components > 1)
+   if (alu->op != nir_op_bcsel || alu->def.num_components > 1 || alu->def.bit_size != 32)
       return false;
    nir_scalar choice = nir_get_scalar(&alu->def, 0), test = tf_nir_operand(choice, 0);
    bool is_less = is_op(test, nir_op_ilt) || is_op(test, nir_op_ult);
-   bool is_signed = is_op(test, nir_op_ilt) || is_op(test, nir_op_ige);
-   if (!is_less && !is_signed && !is_op(test, nir_op_uge))
+   if (!is_less && !is_op(test, nir_op_ige) && !is_op(test, nir_op_uge))
       return false;
    nir_scalar low = tf_nir_operand(test, !is_less), high = tf_nir_operand(test, is_less);
    if (!is_difference(tf_nir_operand(choice, 1), high, low) ||
@@ -39,19 +38,14 @@ rewrite(nir_builder *b, nir_alu_instr *alu, void *data)
       return false;
 
    struct hash_table *bounds = _mesa_pointer_hash_table_create(NULL);
-   bool have_no_sign = alu->def.bit_size == 32 &&
-                       nir_unsigned_upper_bound(b->shader, bounds, low) <= INT32_MAX &&
+   bool have_no_sign = nir_unsigned_upper_bound(b->shader, bounds, low) <= INT32_MAX &&
                        nir_unsigned_upper_bound(b->shader, bounds, high) <= INT32_MAX;
    _mesa_hash_table_destroy(bounds, NULL);
+   if (!have_no_sign)
+      return false;
    b->cursor = nir_before_instr(&alu->instr);
-   nir_def *x = nir_mov_scalar(b, low), *y = nir_mov_scalar(b, high), *distance;
-   if (have_no_sign) {
-      distance = nir_iabs(b, nir_isub(b, x, y));
-   } else {
-      nir_def *larger = is_signed ? nir_imax(b, x, y) : nir_umax(b, x, y);
-      distance = nir_isub(b, larger, is_signed ? nir_imin(b, x, y) : nir_umin(b, x, y));
-   }
-   nir_def_replace(&alu->def, distance);
+   nir_def *smaller = nir_mov_scalar(b, low);
+   nir_def_replace(&alu->def, nir_iabs(b, nir_isub(b, nir_mov_scalar(b, high), smaller)));
    return true;
 }
 

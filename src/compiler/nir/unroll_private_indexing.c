@@ -176,7 +176,8 @@ mark_loops(nir_function_impl *impl)
    /* One for each round of optimisation would use up the rounds on a triangular nest. */
    for (unsigned i = 0; i < MAX_OUTER_LOOPS_AT_ONCE &&
                         tf_nir_count_instructions(impl->function->shader) <= TF_MAX_UNROLLED_SIZE &&
-                        unroll_an_outer_loop(impl); i++)
+                        unroll_an_outer_loop(impl);
+        i++)
       progress = true;
    return progress || nir_no_progress(impl);
 }

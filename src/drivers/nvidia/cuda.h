@@ -172,7 +172,7 @@ struct cu_texture_description {
    F(StreamWriteValue64, "_v2", cu_stream *, cu_address, uint64_t, unsigned)                       \
    F(StreamWaitValue64, "_v2", cu_stream *, cu_address, uint64_t, unsigned)                        \
    F(EventCreate, "", cu_event **, unsigned)                                                       \
-   F(EventDestroy, "_v2", cu_event *) \
+   F(EventDestroy, "_v2", cu_event *)                                                              \
    F(EventRecord, "", cu_event *, cu_stream *)                                                     \
    F(EventSynchronize, "", cu_event *)                                                             \
    F(EventElapsedTime, "", float *, cu_event *, cu_event *)                                        \

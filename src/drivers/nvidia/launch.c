@@ -106,9 +106,9 @@ tf_nv_launch_grid(struct pipe_context *base, const struct pipe_grid_info *grid)
 
    struct tf_driver_kernel *kernel = context->base.kernel;
    const struct tf_launch_hints *hints = context->base.hints;
-   const struct tf_variant_query query = {
-      hints, context->base.inputs, key, key_size,
-      .takes_draft = key->merge.factor && !hints->is_timed && !hints->recording};
+   const struct tf_variant_query query = {hints, context->base.inputs, key, key_size,
+                                          .takes_draft = key->merge.factor && !hints->is_timed &&
+                                                         !hints->recording};
    char *log;
    struct tf_driver_variant *variant = tf_driver_variant_acquire(kernel, &query, &log);
    if (variant && variant->is_draft)

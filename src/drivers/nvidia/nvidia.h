@@ -272,7 +272,8 @@ extern const struct tf_code_loader tf_nv_loader;
 /* The binary lasts as long as the linker. */
 cu_result tf_nv_assemble(cu_linker *linker, const char *ptx, void **binary, size_t *size);
 
-/* Counts the driver's own threads that are in CUDA, or about to be. The process must outlast them. */
+/* Counts the driver's own threads that are in CUDA, or about to be. The process must outlast them.
+ */
 extern atomic_uint tf_nv_background_calls;
 void tf_nv_finish_background_calls(void);
 

@@ -413,6 +413,15 @@ load_from_private_rows(const struct load *load)
    set_result(load, 0, result);
 }
 
+/* Whether each piece has a list of its own, and so waits for the longest. */
+static bool
+walks_list_by_piece(const struct tf_access *access)
+{
+   nir_cf_node *loop = access->intr->instr.block->cf_node.parent;
+   return access->shape.level == TF_PIECE && loop->type == nir_cf_node_loop &&
+          access->t->shapes->merge_levels[nir_cf_node_cf_tree_next(loop)->index] == TF_LANE;
+}
+
 static void
 load_piece(const struct load *load, bool is_within_margin)
 {
@@ -421,6 +430,10 @@ load_piece(const struct load *load, bool is_within_margin)
    struct tf_span span;
    if (tf_access_span(access, load->piece, &span)) {
       prefetch_for_later_chunks(access, &span);
+      /* Past its list's end a piece has a wild address, which makes even an empty load slow. */
+      if (walks_list_by_piece(access) && t->mask.count && !is_within_margin)
+         span.start = LLVMBuildSelect(t->builder, tf_any(t, tf_single(t->mask.parts[load->piece])),
+                                      span.start, t->context[TF_CPU_LOCAL], "");
       load_known_span(load, &span, is_within_margin);
    } else if (tf_access_private_rows(access)) {
       load_from_private_rows(load);
@@ -494,15 +507,6 @@ is_same_in_pieces(struct tf_translator *t, nir_scalar value, unsigned depth)
    return is_same;
 }
 
-/* Whether each piece has a list of its own, and so waits for the longest. */
-static bool
-walks_list_by_piece(const struct tf_access *access)
-{
-   nir_cf_node *loop = access->intr->instr.block->cf_node.parent;
-   return access->shape.level == TF_PIECE && loop->type == nir_cf_node_loop &&
-          access->t->shapes->merge_levels[nir_cf_node_cf_tree_next(loop)->index] == TF_LANE;
-}
-
 void
 tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr)
 {
@@ -513,7 +517,8 @@ tf_cpu_emit_load(struct tf_translator *t, nir_intrinsic_instr *intr)
       load_shared_by_piece(access, result);
       return;
    }
-   tf_cpu(t)->has_scattered_access |= access->components >= TF_CPU_WIDE_VECTOR || walks_list_by_piece(access);
+   tf_cpu(t)->has_scattered_access |=
+      access->components >= TF_CPU_WIDE_VECTOR || walks_list_by_piece(access);
    bool is_shared = !t->mask.count && intr->intrinsic != nir_intrinsic_load_scratch &&
                     is_same_in_pieces(t, access->offset, 0) &&
                     (!access->root.def || is_same_in_pieces(t, access->root, 0));

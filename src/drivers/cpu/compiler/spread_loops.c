@@ -11,7 +11,7 @@
 #define MAX_DEPTH 8
 #define NOT_LINEAR INT64_MIN
 
-/* One that counts up by one to a bound, and carries nothing else along. */
+/* One that counts up by one to a bound, and carries only other counters along. */
 struct counted_loop {
    nir_loop *loop;
    nir_phi_instr *counter;
@@ -74,14 +74,27 @@ tests_at_end(const struct counted_loop *counted, nir_def *tested)
           nir_src_as_int(start) >= 0 && nir_src_as_int(start) < nir_scalar_as_int(counted->bound);
 }
 
+/* The phi that is tested, before or after its step. NULL if any phi is not a counter. */
+static nir_phi_instr *
+find_counter(nir_loop *loop, nir_def *tested)
+{
+   nir_phi_instr *counter = NULL;
+   nir_foreach_phi(phi, nir_loop_first_block(loop)) {
+      if (phi->def.num_components > 1 || phi->def.bit_size < 32 ||
+          !tf_stride_is_near(tf_nir_counter_step(phi)))
+         return NULL;
+      nir_phi_src *next = nir_phi_get_src_from_block(phi, nir_loop_last_block(loop));
+      if (next && (tested == &phi->def || tested == next->src.ssa))
+         counter = phi;
+   }
+   return counter && tf_nir_counter_step(counter) == 1 ? counter : NULL;
+}
+
 static bool
 find_count(nir_loop *loop, struct counted_loop *counted)
 {
    nir_block *head = nir_loop_first_block(loop), *after = nir_cf_node_cf_tree_next(&loop->cf_node);
-   nir_phi_instr *counter = nir_first_phi_in_block(head);
-   if (!counter || nir_next_phi(counter) || counter->def.num_components > 1 ||
-       counter->def.bit_size < 32 || nir_block_num_preds(head) != 2 ||
-       tf_nir_counter_step(counter) != 1 || nir_block_num_preds(after) != 1 ||
+   if (nir_block_num_preds(head) != 2 || nir_block_num_preds(after) != 1 ||
        nir_first_phi_in_block(after))
       return false;
    nir_block *leaving = *util_dynarray_element(&after->predecessors, nir_block *, 0);
@@ -95,6 +108,9 @@ find_count(nir_loop *loop, struct counted_loop *counted)
    bool is_signed = test && test->op == (breaks_if_true ? nir_op_ige : nir_op_ilt);
    if (!test || (!is_signed && test->op != (breaks_if_true ? nir_op_uge : nir_op_ult)) ||
        (!breaks_if_true && leaving != nir_if_first_else_block(exit)))
+      return false;
+   nir_phi_instr *counter = find_counter(loop, test->src[0].src.ssa);
+   if (!counter)
       return false;
    *counted = (struct counted_loop){loop,      counter,
                                     exit,      tf_nir_operand(nir_get_scalar(&test->def, 0), 1),
@@ -110,8 +126,10 @@ find_count(nir_loop *loop, struct counted_loop *counted)
 static int64_t
 step_of(const struct counted_loop *counted, nir_scalar value, unsigned depth)
 {
-   if (value.def == &counted->counter->def || is_invariant(value, counted->loop))
-      return value.def == &counted->counter->def;
+   if (is_invariant(value, counted->loop))
+      return 0;
+   if (nir_def_is_phi(value.def) && nir_def_block(value.def) == counted->counter->instr.block)
+      return tf_nir_counter_step(nir_def_as_phi(value.def));
    if (!nir_scalar_is_alu(value) || depth == MAX_DEPTH || value.def->bit_size < 32)
       return NOT_LINEAR;
    nir_op op = nir_scalar_alu_op(value);
@@ -229,7 +247,16 @@ spread(nir_builder *b, const struct counted_loop *counted, nir_def *lane, unsign
                        : nir_mov_scalar(b, counted->bound);
    nir_def *end = (counted->is_signed ? nir_imax : nir_umax)(b, bound, start->ssa);
    nir_def *total = nir_isub(b, end, start->ssa);
-   nir_src_rewrite(start, nir_iadd(b, start->ssa, nir_u2uN(b, lane, bits)));
+   nir_foreach_phi(phi, counted->counter->instr.block) {
+      int64_t step = tf_nir_counter_step(phi);
+      nir_src *first = &nir_phi_get_src_from_block(phi, before)->src;
+      b->cursor = nir_after_block(before);
+      nir_def *ahead = nir_imul_imm(b, nir_u2uN(b, lane, phi->def.bit_size), step);
+      nir_src_rewrite(first, nir_iadd(b, first->ssa, ahead));
+      b->cursor = nir_after_block(latch);
+      nir_src_rewrite(&nir_phi_get_src_from_block(phi, latch)->src,
+                      nir_iadd_imm(b, &phi->def, step * lane_count));
+   }
 
    nir_phi_instr *left = nir_phi_instr_create(b->shader);
    nir_def_init(&left->instr, &left->def, 1, bits);
@@ -238,8 +265,6 @@ spread(nir_builder *b, const struct counted_loop *counted, nir_def *lane, unsign
    nir_phi_instr_add_src(left, before, total);
    nir_phi_instr_add_src(left, latch, nir_usub_sat(b, &left->def, stride));
    nir_instr_insert_before(&counted->counter->instr, &left->instr);
-   nir_src_rewrite(&nir_phi_get_src_from_block(counted->counter, latch)->src,
-                   nir_iadd(b, &counted->counter->def, stride));
 
    b->cursor = nir_after_phis(counted->counter->instr.block);
    nir_src_rewrite(&counted->exit->condition, nir_imm_bool(b, !counted->breaks_if_true));
