@@ -132,7 +132,7 @@ CASE(a_triangular_nest_indexes_a_private_array, false,
      uint m[6][6];
      for (int i = 0; i < 6; i++) {
         for (int j = 0; j <= i; j++) {
-           m[i][j] = in[own + j] + i;
+           m[i][j] = in[own / 2 + j] + i;
            for (int k = 0; k < j; k++) m[i][j] -= m[i][k] * m[j][k];
         }
      }

@@ -24,6 +24,26 @@ static const struct operation {
    [nir_atomic_op_cmpxchg] = {0},
 };
 
+/* A swap that expects a constant claims a place, which is often taken already. A load finds that
+ * out without a lock, and leaves the line in the other cores' caches. */
+static LLVMValueRef
+swap_locked(struct tf_translator *t, LLVMValueRef pointer, LLVMValueRef expected, LLVMValueRef new)
+{
+   LLVMBuilderRef b = t->builder;
+   LLVMValueRef found = tf_variable(t, LLVMTypeOf(expected));
+   LLVMBasicBlockRef end = tf_new_block(t);
+   if (LLVMIsConstant(expected)) {
+      LLVMValueRef seen = LLVMBuildLoad2(b, LLVMTypeOf(expected), pointer, "");
+      LLVMSetOrdering(seen, ORDER);
+      LLVMBuildStore(b, seen, found);
+      tf_go_on_if(t, LLVMBuildICmp(b, LLVMIntEQ, seen, expected, ""), end);
+   }
+   LLVMValueRef outcome = LLVMBuildAtomicCmpXchg(b, pointer, expected, new, ORDER, ORDER, false);
+   LLVMBuildStore(b, LLVMBuildExtractValue(b, outcome, 0, ""), found);
+   tf_enter_block(t, end);
+   return tf_read_variable(t, found);
+}
+
 /* Returns what the memory held. For a swap, the first operand is what it is expected to hold. */
 static LLVMValueRef
 update(const struct tf_access *access, bool locks, LLVMValueRef pointer, LLVMValueRef first,
@@ -33,8 +53,7 @@ update(const struct tf_access *access, bool locks, LLVMValueRef pointer, LLVMVal
    LLVMBuilderRef b = t->builder;
    const struct operation *operation = &operations[nir_intrinsic_atomic_op(access->intr)];
    if (locks && second)
-      return LLVMBuildExtractValue(
-         b, LLVMBuildAtomicCmpXchg(b, pointer, first, second, ORDER, ORDER, false), 0, "");
+      return swap_locked(t, pointer, first, second);
    if (operation->opcode == LLVMFAdd)
       first = tf_as_float(t, first);
    if (locks)
