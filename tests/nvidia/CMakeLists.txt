@@ -50,6 +50,8 @@ endforeach()
 foreach(name IN ITEMS control_flow memory)
   add_fake_cuda_test(ptx/${name}-long TREFOIL_DEBUG=parts ${check} $<TARGET_FILE:test_kernels_${name}>)
 endforeach()
+add_fake_cuda_test(ptx/rivals TREFOIL_DEBUG=eager ${check} $<TARGET_FILE:test_kernels_large_ranges>
+  each_launch_of_a_kernel_that_turns_hot_runs_once)
 add_fake_cuda_test(ptx/inline ${check} $<TARGET_FILE:test_kernels_nvidia>
   inline_ptx_takes_every_kind_of_operand)
 add_fake_cuda_test(transfers $<TARGET_FILE:trefoil-bench> --seconds 0 ^transfer ^map/

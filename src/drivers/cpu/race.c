@@ -102,6 +102,14 @@ find_rival(struct tf_driver_kernel *kernel, struct tf_driver_variant *variant,
    code->race.rival = tf_driver_variant_rival(kernel, variant, code->race.settled, &for_rival);
 }
 
+/* Scalar code is a small part of the size of vector code. */
+static uint64_t
+price_of(const struct tf_cpu_code_header *header, unsigned rival)
+{
+   uint64_t size = header->code_size / (header->rivals[rival] == TF_CPU_SCALAR_LAYOUT ? 8 : 1);
+   return (BASE_PRICE_NS + PRICE_NS_PER_BYTE * size) << rival;
+}
+
 const struct tf_cpu_code *
 tf_cpu_race_enter(struct tf_driver_kernel *kernel, struct tf_driver_variant *variant,
                   const struct tf_variant_query *query)
@@ -109,9 +117,8 @@ tf_cpu_race_enter(struct tf_driver_kernel *kernel, struct tf_driver_variant *var
    struct tf_cpu_code *code = variant->loaded;
    struct tf_cpu_race *race = &code->race;
    unsigned next = race->settled;
-   uint64_t price = BASE_PRICE_NS + PRICE_NS_PER_BYTE * code->header.code_size;
    if (next == TF_MAX_RIVALS || !code->header.rivals[next] ||
-       (variant->run_ns < (price << next) && !tf_debug(TF_DEBUG_EAGER)) ||
+       (variant->run_ns < price_of(&code->header, next) && !tf_debug(TF_DEBUG_EAGER)) ||
        atomic_exchange(&race->is_taken, true))
       return NULL;
    if (!race->rival && next == race->settled)
