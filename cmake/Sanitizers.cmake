@@ -18,7 +18,7 @@ if(TREFOIL_SANITIZE STREQUAL address)
 elseif(TREFOIL_SANITIZE STREQUAL thread)
   set(sanitizers -fsanitize=thread)
   # The compilers run on one thread of a process of their own.
-  set(compilers tf_frontend tf_nir tf_nir_passes tf_driver_compilers)
+  set(compilers tf_frontend tf_nir tf_nir_passes tf_upper_bound tf_driver_compilers)
   add_compile_options(
     "$<$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,${compilers}>>:${flags};${sanitizers}>")
 else()

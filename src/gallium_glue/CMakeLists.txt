@@ -21,7 +21,7 @@ add_library(trefoil-mesa MODULE mesa/background.c mesa/hardware.c mesa/llvmpipe_
 target_include_directories(trefoil-mesa PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(trefoil-mesa SYSTEM PRIVATE
   ${mesa_source}/src/gallium/drivers ${mesa_source}/src/gallium/winsys)
-target_link_libraries(trefoil-mesa PRIVATE tf_compiler mesa_drivers)
+target_link_libraries(trefoil-mesa PRIVATE tf_compiler tf_upper_bound mesa_drivers)
 target_link_options(trefoil-mesa PRIVATE ${no_undefined_symbols}
   LINKER:--wrap=atexit,--wrap=util_queue_init,--wrap=util_queue_destroy,--wrap=nir_to_spirv)
 # These keep the drivers out of the application's environment, and their code in our cache.

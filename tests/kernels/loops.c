@@ -143,4 +143,13 @@ CASE(a_triangular_nest_indexes_a_private_array, false,
 
 CASE(each_row_has_a_list_of_its_own, false,
      for (uint k = 0; k < in[y] % 7 * n; k++) out[own] += in[in[y + k] % 1000 * 32 + x];)
+
+CASE(a_hash_bounds_a_loop, false,
+     uint last = 3;
+     if (in[own + 1] & 4) { out[own + 1] = 5; last = in[own] * 2654435761u >> 28; }
+     for (uint i = 0; i <= last; i++) out[own] = out[own] * 7 + i;)
+
+CASE(a_signed_shift_starts_a_loop, false,
+     uint start = (uint)((int)(in[own + x % 2] << 31) >> (n & 7)) >> 28;
+     for (uint i = start; i < 60; i += 10) out[own] = out[own] * 7 + i;)
 /* clang-format on */

@@ -1,6 +1,8 @@
 /* The arithmetic of indices and addresses. */
 #include "shader.h"
 
+#include "nir_range_analysis.h"
+
 static nir_def *
 at_most(nir_builder *b, uint32_t mask)
 {
@@ -146,4 +148,22 @@ TF_TEST(a_distance_is_an_absolute_value_only_where_that_cannot_overflow)
    TF_CHECK_EQ(nir_src_as_alu(*of_bytes)->op, nir_op_iabs);
    TF_CHECK_EQ(tf_count_alu(b->shader, nir_op_iabs), 1);
    TF_CHECK_EQ(nir_src_as_alu(*negative)->op, nir_op_bcsel);
+}
+
+static uint32_t
+bound_of(nir_builder *b, nir_def *value)
+{
+   return nir_unsigned_upper_bound(b->shader, _mesa_pointer_hash_table_create(b->shader),
+                                   nir_get_scalar(value, 0));
+}
+
+TF_TEST(bounds_hold_for_products_that_wrap_and_for_signed_shifts)
+{
+   nir_builder *b = tf_new_kernel();
+   nir_def *word = tf_unknown(b, 1, 32), *byte = tf_unknown(b, 1, 8);
+   TF_CHECK_EQ(bound_of(b, nir_ushr_imm(b, nir_imul_imm(b, word, 2654435761u), 28)), 15);
+   TF_CHECK_EQ(bound_of(b, nir_imul_imm(b, nir_u2u32(b, byte), 3)), 765);
+   TF_CHECK_EQ(bound_of(b, nir_ishr_imm(b, byte, 4)), 255);
+   TF_CHECK_EQ(bound_of(b, nir_ishr_imm(b, nir_iand_imm(b, byte, 127), 4)), 7);
+   TF_CHECK_EQ(bound_of(b, nir_ishr(b, nir_ishl_imm(b, word, 31), word)), UINT32_MAX);
 }

@@ -17,7 +17,15 @@ add_library(tf_nir_passes STATIC
   lock_wide_atomics.c split_image_blocks.c split_waves.c
   flatten_nesting.c roll_input_copies.c
   unroll_private_indexing.c widen_punned_loads.c)
-target_link_libraries(tf_nir_passes PUBLIC tf_compiler mesa_nir)
+target_link_libraries(tf_nir_passes PUBLIC tf_compiler tf_upper_bound mesa_nir)
+
+# Mesa's drivers need this too, in their own copy of NIR.
+add_library(tf_upper_bound STATIC upper_bound.c)
+target_link_libraries(tf_upper_bound PUBLIC mesa_nir)
+target_link_options(tf_upper_bound INTERFACE
+  LINKER:--wrap=nir_unsigned_upper_bound,--wrap=nir_addition_might_overflow
+  LINKER:--undefined=__wrap_nir_unsigned_upper_bound)
+
 # NIR_LOOP_PASS uses the address of a pass as a key.
 set_source_files_properties(optimize.c PROPERTIES COMPILE_OPTIONS -Wno-cast-function-type)
 

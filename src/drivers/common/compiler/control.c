@@ -221,7 +221,7 @@ ends_count(nir_if *branch)
 }
 
 /* NIR computes both sides of && and ||, and LLVM lets an overflow in either spoil the result. But
- * `freeze` hides a loop's length, and a lone work-item's exit test is the program's own. */
+ * `freeze` hides a loop's length, and a lone work-item's comparison has no such side. */
 static LLVMValueRef
 frozen_condition(struct tf_translator *t, nir_if *branch)
 {
