@@ -2,13 +2,13 @@
 #pragma once
 
 #ifdef __x86_64__
-#include <pmmintrin.h>
+#include <xmmintrin.h>
 
 /* fegetenv and fesetenv would cost as much as a short launch, for the sake of the x87 unit. */
 typedef unsigned tf_fp_mode;
 #define TF_FP_MODE_DEFAULT _MM_MASK_MASK
-/* Denormal operands and results are zeros. */
-#define TF_FP_MODE_FLUSHING (_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON)
+/* Denormal results are zeros. Operands stay, or a comparison and the bits would disagree. */
+#define TF_FP_MODE_FLUSHING (_MM_MASK_MASK | _MM_FLUSH_ZERO_ON)
 
 static inline tf_fp_mode
 tf_fp_mode_enter(tf_fp_mode mode)

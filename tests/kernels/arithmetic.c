@@ -199,6 +199,32 @@ TF_TEST(the_next_number_after_a_zero_towards_a_zero_is_the_second)
    TF_CHECK(next[0] == signs[1] && next[1] == signs[0]);
 }
 
+/* Only a result may be flushed, not what decides it. */
+TF_TEST(remainders_of_tiny_numbers_survive_flushing)
+{
+   enum {
+      COUNT = 64
+   };
+   float in[COUNT][2];
+   for (unsigned i = 0; i < COUNT; i++) {
+      in[i][1] = 0x1.8p-126f;
+      in[i][0] = 0x1p-129f * (float)(12 + i);
+   }
+   const char *source = "kernel void k(global float2 *x) {\n"
+                        "   int quotient;\n"
+                        "   x += get_global_id(0);\n"
+                        "   x->x = remquo(x->x, x->y, &quotient);\n"
+                        "   x->y = quotient;\n"
+                        "}";
+   const float(*out)[2] =
+      tf_run_kernel(tf_build_kernel(source, "-cl-denorms-are-zero"), sizeof(in), in, COUNT, 0);
+   for (unsigned i = 0; i < COUNT; i++) {
+      int quotient;
+      float rest = remquof(in[i][0], in[i][1], &quotient);
+      TF_CHECK((out[i][0] == rest || out[i][0] == 0) && out[i][1] == (float)quotient);
+   }
+}
+
 /* The first kernel may flush, and on the cpu driver it sets each thread's mode to do so. */
 TF_TEST(flushing_denormals_ends_with_its_kernel)
 {

@@ -107,11 +107,20 @@ divide_once(real a, real b)
    return (struct division){(int)quotient - (rest < 0), rest < 0 ? rest + b : rest};
 }
 
-/* Long division of the fractions, which are safe from overflow and underflow. */
 static struct division
-divide_in_steps(real a, real b)
+round_to_nearest(struct division division, real b)
 {
-   if (!(a >= b) | is_special(a) | is_special(b))
+   real twice = 2 * division.rest;
+   int rounds_up = (twice > b) | ((twice == b) & division.quotient);
+   return (struct division){division.quotient + rounds_up,
+                            rounds_up ? division.rest - b : division.rest};
+}
+
+/* Long division of the fractions, which are safe from overflow, underflow and flushing. */
+static struct division
+divide_in_steps(real a, real b, bool to_nearest)
+{
+   if (is_special(a) | is_special(b) | (a < b * (real)0.25))
       return (struct division){0, a < b ? a : NAN};
    int a_exponent, b_exponent;
    struct division division = {0, normal_form(a, &a_exponent)};
@@ -124,19 +133,23 @@ divide_in_steps(real a, real b)
       division.quotient += earlier;
       remaining -= bits;
    } while (remaining > 0);
+   if (to_nearest)
+      division = round_to_nearest(division, divisor);
    division.rest =
       division.rest * power_of_two(b_exponent >> 1) * power_of_two(b_exponent - (b_exponent >> 1));
    return division;
 }
 
-/* Of magnitudes, towards zero. */
+/* Of magnitudes. */
 static struct division
-divide(real a, real b)
+divide(real a, real b, bool to_nearest)
 {
    struct division division = divide_once(a, b);
+   if (to_nearest)
+      division = round_to_nearest(division, b);
    if (!((b > 0x1p-60) & (b < 0x1p100) & (a < b * power_of_two(QUOTIENT_BITS)))) {
       rare_branch();
-      division = divide_in_steps(a, b);
+      division = divide_in_steps(a, b, to_nearest);
    }
    return division;
 }
@@ -144,7 +157,7 @@ divide(real a, real b)
 BUILTIN real
 tf_fmod(real x, real y)
 {
-   return flip_sign(divide(fabs(x), fabs(y)).rest, x);
+   return flip_sign(divide(fabs(x), fabs(y), false).rest, x);
 }
 
 /* SPIR-V's OpFMod, which has the divisor's sign. */
@@ -158,13 +171,10 @@ tf_modulo(real x, real y)
 BUILTIN real
 tf_remquo(real x, real y, int *quotient)
 {
-   real b = fabs(y);
-   struct division division = divide(fabs(x), b);
-   real twice = 2 * division.rest;
-   int rounds_up = (twice > b) | ((twice == b) & division.quotient);
-   int count = (division.quotient + rounds_up) & 0x7f;
+   struct division division = divide(fabs(x), fabs(y), true);
+   int count = division.quotient & 0x7f;
    *quotient = (as_word(x) ^ as_word(y)) < 0 ? -count : count;
-   return flip_sign(rounds_up ? division.rest - b : division.rest, x);
+   return flip_sign(division.rest, x);
 }
 
 BUILTIN real
