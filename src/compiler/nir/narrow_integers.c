@@ -24,6 +24,15 @@ is_extension(nir_scalar value)
    return is_op(value, nir_op_u2u64) || is_op(value, nir_op_i2i64);
 }
 
+/* A struct that is an argument is read in words. */
+static bool
+is_long_field(nir_scalar value)
+{
+   return is_op(value, nir_op_pack_64_2x32_split) &&
+          nir_scalar_is_intrinsic(tf_nir_operand(value, 0)) &&
+          nir_scalar_intrinsic_op(tf_nir_operand(value, 0)) == nir_intrinsic_load_ubo;
+}
+
 /* The operands, as a mask, whose low halves alone give the low half of the result. */
 static unsigned
 low_half_operands(nir_scalar value)
@@ -72,7 +81,7 @@ is_high_half_used(nir_def *def)
 static bool
 has_narrow_source(nir_scalar value, unsigned depth)
 {
-   if (is_extension(value))
+   if (is_extension(value) || is_long_field(value))
       return true;
    if (depth < MAX_DEPTH && low_half_operands(value) && !is_high_half_used(value.def)) {
       u_foreach_bit(i, low_half_operands(value)) {
@@ -90,6 +99,8 @@ low_half(nir_builder *b, nir_scalar value, unsigned depth)
       nir_def *source = nir_mov_scalar(b, tf_nir_operand(value, 0));
       return is_op(value, nir_op_u2u64) ? nir_u2u32(b, source) : nir_i2i32(b, source);
    }
+   if (is_long_field(value))
+      return nir_mov_scalar(b, tf_nir_operand(value, 0));
    if (!has_narrow_source(value, depth))
       return nir_u2u32(b, nir_mov_scalar(b, value));
 

@@ -48,8 +48,19 @@ shield_derefs(nir_builder *b, nir_phi_instr *phi, void *data)
 
 SHIELDED(optimize_ifs, nir_opt_if(nir, nir_opt_if_optimize_phi_true_false))
 SHIELDED(optimize_loops, nir_opt_loop(nir))
-SHIELDED(unroll_loops, nir_opt_loop_unroll(nir))
+SHIELDED(unroll_first_loops, nir_opt_loop_unroll(nir))
 SHIELDED(unroll_private_indexing, tf_nir_unroll_private_indexing(nir))
+
+/* NIR's pass takes one loop of each sequence. A round for each would use up the rounds. */
+static bool
+unroll_loops(nir_shader *nir)
+{
+   unsigned passes = 0;
+   while (passes < MAX_ROUNDS && tf_nir_count_instructions(nir) <= TF_MAX_UNROLLED_SIZE &&
+          unroll_first_loops(nir))
+      passes++;
+   return passes;
+}
 
 static bool
 tidy_round(nir_shader *nir, struct set *skip)

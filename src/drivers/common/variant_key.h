@@ -7,7 +7,7 @@
 
 #include "compiler/kernel_ir.h"
 
-#define TF_MAX_CONSTANTS 8
+#define TF_MAX_CONSTANTS 16
 #define TF_MAX_RIVALS 3
 
 /* Offsets within a smaller buffer fit in 31 bits, with room to add small constants later. */

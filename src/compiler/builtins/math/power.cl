@@ -109,8 +109,9 @@ refine_inverse_cbrt(real x, real guess)
 BUILTIN real
 tf_cbrt(real x)
 {
-   /* Moves away from both ends of the range. */
-   real a = fabs(x), scaled = a * (a > 1 ? 0x1p-54 : 0x1p54);
+   /* Moves away from both ends of the range, so far that the last residue is no denormal. */
+   const real shift = BY_PRECISION(0x1p18, 0x1p36), cube = shift * shift * shift;
+   real a = fabs(x), scaled = a * (a > 1 ? 1 / cube : cube);
 
    /* The leading bits are nearly a logarithm, so a third of them is within 4% of the root. */
    int leading = as_uword(scaled) >> (PRECISION - 32);
@@ -121,7 +122,7 @@ tf_cbrt(real x)
 
    real slope = inverse * inverse, root = scaled * slope;
    root = mad(mad(-root * root, root, scaled), slope * (1.0 / 3), root);
-   real result = flip_sign(root * (a > 1 ? 0x1p18 : 0x1p-18), x);
+   real result = flip_sign(root * (a > 1 ? shift : 1 / shift), x);
    return (a == 0) | (a == INFINITY) ? x : result;
 }
 

@@ -1,5 +1,6 @@
 /* Finds the inputs whose values would change the code if they were known: factors and divisors of
  * integers that vary, and what the end of a loop is compared with. */
+#include "compiler/nir/strides.h"
 #include "drivers/common/compiler/variant.h"
 
 /* How far an input may be from the instruction that it steers. */
@@ -8,6 +9,7 @@
 struct search {
    const struct tf_variant_request *request;
    struct tf_candidates found;
+   bool only_loops;
 };
 
 /* Adds the inputs from which alone, with constants, the value is computed. */
@@ -78,6 +80,8 @@ static bool
 visit(nir_builder *b, nir_alu_instr *alu, void *data)
 {
    struct search *search = data;
+   if (search->only_loops && tf_nir_block_frequency(alu->instr.block) == 1)
+      return false;
    for (unsigned i = 0; i < nir_op_infos[alu->op].num_inputs && is_steered(alu); i++) {
       struct tf_candidates with = search->found;
       if (collect(search->request, alu->src[i].src.ssa, MAX_DEPTH, &with))
@@ -89,7 +93,10 @@ visit(nir_builder *b, nir_alu_instr *alu, void *data)
 struct tf_candidates
 tf_nir_find_candidates(const struct tf_variant_request *request)
 {
-   struct search search = {request};
+   /* There may be more than fit, and those in loops matter most. */
+   struct search search = {request, .only_loops = true};
+   nir_shader_alu_pass(request->nir, visit, nir_metadata_all, &search);
+   search.only_loops = false;
    nir_shader_alu_pass(request->nir, visit, nir_metadata_all, &search);
    return search.found;
 }
