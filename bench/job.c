@@ -193,6 +193,9 @@ job_launch(const char *kernel, const size_t global[3], const size_t local[3], co
          *argument = (struct argument){sizeof(cl_mem), &find_array(va_arg(values, void *))->mem};
       } else if (*kind == 'l') {
          *argument = (struct argument){va_arg(values, size_t)};
+      } else if (*kind == 's') {
+         argument->size = va_arg(values, size_t);
+         argument->value = va_arg(values, const void *);
       } else if (*kind == 'i') {
          argument->scalar.i = va_arg(values, cl_uint);
       } else if (*kind == 'f') {

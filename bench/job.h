@@ -63,7 +63,8 @@ void job_as_image(const void *array, cl_channel_order order, cl_channel_type typ
 #define ANY_LOCAL NULL
 
 /* Adds a launch. Each letter of the signature gives the kind of one argument: a for an array of
- * the job, i for a 32-bit integer, f for a float, d for a double, l for a local size in bytes. */
+ * the job, i for a 32-bit integer, f for a float, d for a double, l for a local size in bytes,
+ * s for a struct's size and its address, which must outlive the job. */
 void job_launch(const char *kernel, const size_t global[3], const size_t local[3],
                 const char *signature, ...);
 

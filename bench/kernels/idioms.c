@@ -104,6 +104,55 @@ sum_listed_rows(unsigned n)
    job_launch("sum_listed_rows", GLOBAL(16, n), LOCAL(16, 4), "aaaa", table, rows, starts, sums);
 }
 
+static void
+filter_complex(unsigned n)
+{
+   const size_t count = 32;
+   const float *in = job_random_floats(8 * (size_t)n + 2 * count, -1, 1);
+   const float *taps = job_random_floats(2 * count, -0.25f, 0.25f);
+   float *out = job_output_floats(8 * (size_t)n);
+   for (size_t i = 0; i < 8 * (size_t)n; i += 2) {
+      for (size_t t = 0; t < 2 * count; t += 2) {
+         out[i] += taps[t] * in[i + t] - taps[t + 1] * in[i + t + 1];
+         out[i + 1] += taps[t] * in[i + t + 1] + taps[t + 1] * in[i + t];
+      }
+   }
+   job_launch("filter_complex", GLOBAL(n), ANY_LOCAL, "aaia", in, taps, (int)count, out);
+}
+
+static void
+add_views(unsigned n)
+{
+   static cl_long view[4];
+   view[0] = view[1] = view[3] = n;
+   view[2] = 1;
+   const size_t count = (size_t)n * n;
+   const float *a = job_random_floats(count, -1, 1), *b = job_random_floats(count, -1, 1);
+   float *out = job_output_floats(count);
+   for (size_t i = 0; i < count; i++)
+      out[i] = a[i] + b[i];
+   job_launch("add_views", GLOBAL(n, n), LOCAL(32, 8), "asasas", a, sizeof(view), view, b,
+              sizeof(view), view, out, sizeof(view), view);
+}
+
+static void
+select_median(unsigned n)
+{
+   const size_t window = 25;
+   const cl_uchar *in = job_random_bytes(n + window);
+   cl_uchar *out = job_output_bytes(n);
+   for (size_t i = 0; i < n; i++) {
+      /* The median is the largest value that at most half of the window lies below. */
+      for (unsigned bit = 128; bit; bit /= 2) {
+         size_t below = 0;
+         for (size_t k = i; k < i + window; k++)
+            below += in[k] < (out[i] | bit);
+         out[i] |= below <= window / 2 ? bit : 0;
+      }
+   }
+   job_launch("select_median", GLOBAL(n), LOCAL(128), "aa", in, out);
+}
+
 static const struct kernel kernels[] = {
    {"normalize-rows", normalize_rows, {16, 2048, 16384}, 1e-5},
    {"hash-runs", hash_runs, {2048, 1 << 17, 1 << 21}, 0},
@@ -111,6 +160,9 @@ static const struct kernel kernels[] = {
    {"solve-small", solve_small, {2048, 1 << 17, 1 << 21}, 1e-5},
    {"sum-powers", sum_powers, {1024, 1 << 16, 1 << 20}, 0},
    {"sum-listed-rows", sum_listed_rows, {256, 1 << 14, 1 << 17}, 1e-5},
+   {"filter-complex", filter_complex, {2048, 1 << 17, 1 << 21}, 1e-5},
+   {"add-views", add_views, {64, 1024, 8192}, 1e-6},
+   {"select-median", select_median, {4096, 1 << 20, 1 << 24}, 0},
    {0},
 };
 

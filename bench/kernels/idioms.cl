@@ -99,3 +99,55 @@ sum_listed_rows(global const float4 *table, global const uint *rows, global cons
       sum += table[16 * rows[i] + x];
    sums[16 * list + x] = sum;
 }
+
+/* Four complex samples in each vector. */
+kernel void
+filter_complex(global const float *samples, constant float2 *taps, int count, global float8 *out)
+{
+   size_t i = get_global_id(0);
+   float8 sum = 0;
+   for (int t = 0; t < count; t++) {
+      float8 x = vload8(i, samples + 2 * t);
+      sum += taps[t].x * x + taps[t].y * x.s10325476 * (float8)(-1, 1, -1, 1, -1, 1, -1, 1);
+   }
+   out[i] = sum;
+}
+
+struct view {
+   long sizes[2], strides[2];
+};
+
+/* Array libraries describe each array in a struct. */
+kernel void
+add_views(global const float *a, struct view of_a, global const float *b, struct view of_b,
+          global float *out, struct view of_out)
+{
+   int x = get_global_id(0), y = get_global_id(1);
+   if (x < of_out.sizes[0] && y < of_out.sizes[1])
+      out[x * of_out.strides[0] + y * of_out.strides[1]] =
+         a[x * of_a.strides[0] + y * of_a.strides[1]] + b[x * of_b.strides[0] + y * of_b.strides[1]];
+}
+
+/* Each round drops both extremes of a shorter window, so it is a long sequence of short loops. */
+kernel void
+select_median(global const uchar *in, global uchar *out)
+{
+   size_t i = get_global_id(0);
+   uchar kept[14];
+   for (int k = 1; k < 14; k++)
+      kept[k] = in[i + k - 1];
+   for (int last = 13; last > 1; last--) {
+      kept[0] = in[i + 26 - last];
+      for (int k = 1; k <= last; k++) {
+         uchar least = min(kept[0], kept[k]);
+         kept[k] = max(kept[0], kept[k]);
+         kept[0] = least;
+      }
+      for (int k = 1; k < last; k++) {
+         uchar most = max(kept[k], kept[last]);
+         kept[k] = min(kept[k], kept[last]);
+         kept[last] = most;
+      }
+   }
+   out[i] = kept[1];
+}

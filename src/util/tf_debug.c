@@ -24,6 +24,8 @@ static const struct debug_named_value switches[] = {
    {"calls", TF_DEBUG_CALLS, "Keep calls of noinline functions and of built-ins"},
    {"parts", TF_DEBUG_PARTS | TF_DEBUG_NO_DRAFTS | TF_DEBUG_NO_CACHE,
     "Treat every kernel as a long one, and cut it into tiny parts"},
+   {"spread", TF_DEBUG_SPREAD | TF_DEBUG_NO_DRAFTS | TF_DEBUG_NO_CACHE,
+    "On cpu, give each component of a vector a lane wherever that can be done"},
    {"log", TF_DEBUG_LOG, "Print build logs"},
    {"novalidate", TF_DEBUG_NO_VALIDATE, "Skip the validation of SPIR-V"},
    {"nocache", TF_DEBUG_NO_CACHE, "Use neither the disk cache nor the code of released programs"},

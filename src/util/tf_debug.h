@@ -26,6 +26,7 @@ enum tf_debug_flag {
    TF_DEBUG_REPORT = 1 << 22,
    TF_DEBUG_NO_MERGING = 1 << 25,
    TF_DEBUG_NO_BATCHES = 1 << 26,
+   TF_DEBUG_SPREAD = 1 << 27,
 };
 
 unsigned tf_debug_parse(const char *text);

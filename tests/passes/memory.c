@@ -39,20 +39,22 @@ TF_TEST(other_arrays_stay_whole)
 }
 
 static uint32_t
-private_size_after_loop(bool counter_is_index)
+private_size_after_loops(unsigned count, unsigned trips, bool counter_is_index)
 {
    nir_builder *b = tf_new_kernel();
    nir_deref_instr *words = private_words(b, 64);
    nir_variable *counter = nir_local_variable_create(b->impl, glsl_uint_type(), NULL);
-   nir_store_var(b, counter, nir_imm_int(b, 0), 1);
-   nir_push_loop(b);
-   nir_def *i = nir_load_var(b, counter), *value = tf_unknown(b, 1, 32);
-   nir_break_if(b, nir_uge_imm(b, i, 48));
-   nir_def *index = nir_u2u64(b, counter_is_index ? i : value);
-   nir_store_deref(b, nir_build_deref_array(b, words, index), value, 1);
-   nir_store_var(b, counter, nir_iadd_imm(b, i, 1), 1);
-   nir_pop_loop(b, NULL);
-   tf_keep(b, nir_load_deref(b, nir_build_deref_array_imm(b, words, 7)));
+   for (unsigned loop = 0; loop < count; loop++) {
+      nir_store_var(b, counter, nir_imm_int(b, 0), 1);
+      nir_push_loop(b);
+      nir_def *i = nir_load_var(b, counter), *value = tf_unknown(b, 1, 32);
+      nir_break_if(b, nir_uge_imm(b, i, trips));
+      nir_def *index = nir_u2u64(b, counter_is_index ? i : value);
+      nir_store_deref(b, nir_build_deref_array(b, words, index), value, 1);
+      nir_store_var(b, counter, nir_iadd_imm(b, i, 1), 1);
+      nir_pop_loop(b, NULL);
+      tf_keep(b, nir_load_deref(b, nir_build_deref_array_imm(b, words, 7)));
+   }
 
    tf_nir_optimize(b->shader);
    TF_CHECK_EQ(tf_count_instructions(b->shader, nir_instr_type_jump), !counter_is_index);
@@ -63,8 +65,13 @@ private_size_after_loop(bool counter_is_index)
 
 TF_TEST(a_long_loop_is_unrolled_only_to_free_an_array)
 {
-   TF_CHECK_EQ(private_size_after_loop(true), 0);
-   TF_CHECK_EQ(private_size_after_loop(false), 256);
+   TF_CHECK_EQ(private_size_after_loops(1, 48, true), 0);
+   TF_CHECK_EQ(private_size_after_loops(1, 48, false), 256);
+}
+
+TF_TEST(all_of_a_long_sequence_of_loops_is_unrolled)
+{
+   TF_CHECK_EQ(private_size_after_loops(100, 8, true), 0);
 }
 
 TF_TEST(padding_is_copied_too)

@@ -36,6 +36,7 @@ tf_cpu_vector_width(enum tf_cpu_isa isa)
 enum tf_cpu_layout {
    TF_CPU_GUESSED_LAYOUT,
    TF_CPU_SCALAR_LAYOUT,
+   TF_CPU_SPREAD_LAYOUT, /* A lane for each component of a work-item's vectors. */
    TF_CPU_VECTOR_LAYOUT, /* One piece; each layout after it has twice as many. */
 };
 

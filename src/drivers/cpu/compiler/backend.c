@@ -34,7 +34,7 @@ tf_cpu_is_alone(struct tf_translator *t)
       t->builder, load_field(t, TF_CPU_LAUNCH, offsetof(struct tf_cpu_launch, is_alone), 64), "");
 }
 
-/* How many of a group's work-items along x or y exist. NULL if its chunks hold just those. */
+/* How many of a group's lanes along x or y exist. NULL if its chunks hold just those. */
 static LLVMValueRef
 group_extent(struct tf_translator *t, unsigned dimension)
 {
@@ -46,9 +46,12 @@ group_extent(struct tf_translator *t, unsigned dimension)
       return covered > size ? tf_int(t, 32, size) : NULL;
    LLVMValueRef end = load_field(
       t, TF_CPU_LAUNCH, offsetof(struct tf_cpu_launch, size) + dimension * sizeof(uint32_t), 32);
+   unsigned components = dimension ? 1 : tf_cpu(t)->components;
+   LLVMValueRef items = tf_int(t, 32, size / components);
    LLVMValueRef start =
-      LLVMBuildMul(t->builder, t->context[TF_CPU_GROUP_ID + dimension], tf_int(t, 32, size), "");
-   return tf_call(t, "llvm.umin", LLVMBuildSub(t->builder, end, start, ""), tf_int(t, 32, size));
+      LLVMBuildMul(t->builder, t->context[TF_CPU_GROUP_ID + dimension], items, "");
+   items = tf_call(t, "llvm.umin", LLVMBuildSub(t->builder, end, start, ""), items);
+   return LLVMBuildMul(t->builder, items, tf_int(t, 32, components), "");
 }
 
 static struct tf_value

@@ -22,6 +22,8 @@ struct tf_cpu_translator {
    bool has_strands;      /* Each chunk is a sub-group, and runs by a call of its own. */
    bool saves_stores;     /* It is a draft that may be given up in mid-group. */
    bool spreads_loops;    /* Lanes are iterations. */
+   bool may_spread_vectors;
+   unsigned components; /* The lanes of each work-item, if its vectors are spread; else 1. */
    bool has_streamed, has_local_memory, has_scattered_access;
    bool may_run_alone; /* Only kernels reach its buffers, and its groups wait for nobody. */
    enum tf_cpu_atomics atomics;
@@ -49,6 +51,14 @@ bool tf_cpu_vectorizes_within(nir_shader *nir);
 bool tf_cpu_takes_locks(nir_shader *nir);
 bool tf_cpu_unroll_walks(nir_shader *nir);
 bool tf_cpu_spread_loops(const struct tf_variant_request *request, unsigned lane_count);
+bool tf_cpu_has_only_plain_effects(nir_function_impl *impl);
+/* The length of the vectors that the kernel mostly loads, up to the width; 0 if they are short. */
+unsigned tf_cpu_usual_components(nir_shader *nir, unsigned width);
+bool tf_cpu_spread_vectors(nir_shader *nir, unsigned components);
+struct tf_cpu_cost {
+   double all, accesses;
+};
+struct tf_cpu_cost tf_cpu_weigh_layout(nir_shader *nir, unsigned width);
 /* From so many components, a work-item's vector is worth a register of its own. */
 #define TF_CPU_WIDE_VECTOR 8
 bool tf_cpu_keep_vectors(nir_shader *nir);
@@ -69,9 +79,11 @@ struct tf_lanes tf_cpu_lay_out(const uint16_t size[3], unsigned subgroup, unsign
 /* `walks_lists` is set if that is why it chose one lane. */
 struct tf_lanes tf_cpu_choose_lanes(nir_shader *nir, unsigned subgroup, enum tf_cpu_isa isa,
                                     bool *walks_lists);
+struct tf_lanes tf_cpu_choose_pieces(nir_shader *nir, unsigned width, enum tf_cpu_isa isa);
 struct tf_cpu_plan {
    struct tf_lanes lanes;
-   bool has_strands, spreads_loops;
+   bool has_strands, spreads_loops, may_spread_vectors;
+   unsigned components; /* 0 unless vectors are spread. */
 };
 /* May replace the request's shader. */
 struct tf_cpu_plan tf_cpu_plan_lanes(struct tf_variant_request *request, unsigned subgroup);

@@ -215,28 +215,57 @@ is_too_many(const struct demand *demand, const struct demand *own, unsigned piec
           demand->instructions + (pieces - 1) * own->instructions > CODE_BUDGET;
 }
 
-struct tf_lanes
-tf_cpu_choose_lanes(nir_shader *nir, unsigned subgroup, enum tf_cpu_isa isa, bool *walks_lists)
+static unsigned
+register_count(enum tf_cpu_isa isa)
+{
+   return isa >= TF_CPU_AVX512 ? 32 : 16;
+}
+
+/* Returns the pieces that suit that demand. */
+static unsigned
+survey(nir_shader *nir, unsigned subgroup, unsigned width, enum tf_cpu_isa isa,
+       struct demand *demand)
 {
    const uint16_t *size = nir->info.workgroup_size;
-   unsigned width = tf_cpu_vector_width(isa), registers = isa >= TF_CPU_AVX512 ? 32 : 16;
-   while (!subgroup && width > 1 && (uint64_t)nir->scratch_size * width > MAX_PRIVATE_PER_CHUNK)
-      width /= 2;
    struct tf_lanes narrowest = tf_cpu_lay_out(size, subgroup, width, 1);
    void *mem_ctx = ralloc_context(NULL);
-   struct demand demand = {0};
+   *demand = (struct demand){0};
    struct tf_shapes *all = tf_shapes_analyze(mem_ctx, nir, &narrowest);
    for (struct tf_shapes *shapes = all; shapes->impl; shapes++)
-      measure(shapes, &demand);
-   struct demand own = demand;
+      measure(shapes, demand);
+   struct demand own = *demand;
    /* Where each piece is a row, what does not depend on y is loaded and computed once for all. */
-   if (size[0] <= width && size[1] > 1 && demand.has_even_loop && !all[1].impl) {
+   if (size[0] <= width && size[1] > 1 && demand->has_even_loop && !all[1].impl) {
       struct tf_strides along_y;
       tf_strides_init(&along_y, mem_ctx, all->impl, NULL, 1);
       own = (struct demand){.along_y = &along_y};
       measure(all, &own);
    }
    ralloc_free(mem_ctx);
+
+   unsigned pieces = TF_MAX_PIECES;
+   while (pieces > 1 && (is_too_many(demand, &own, pieces, register_count(isa)) ||
+                         (uint64_t)pieces * width * nir->scratch_size > PRIVATE_BUDGET))
+      pieces /= 2;
+   return pieces;
+}
+
+struct tf_lanes
+tf_cpu_choose_pieces(nir_shader *nir, unsigned width, enum tf_cpu_isa isa)
+{
+   struct demand demand;
+   return tf_cpu_lay_out(nir->info.workgroup_size, 0, width, survey(nir, 0, width, isa, &demand));
+}
+
+struct tf_lanes
+tf_cpu_choose_lanes(nir_shader *nir, unsigned subgroup, enum tf_cpu_isa isa, bool *walks_lists)
+{
+   const uint16_t *size = nir->info.workgroup_size;
+   unsigned width = tf_cpu_vector_width(isa);
+   while (!subgroup && width > 1 && (uint64_t)nir->scratch_size * width > MAX_PRIVATE_PER_CHUNK)
+      width /= 2;
+   struct demand demand;
+   unsigned pieces = survey(nir, subgroup, width, isa, &demand);
 
    /* Where work-items walk lists of their own, lanes only add the cost of gathering and of waiting
     * for the longest. A search, with its one load and its chain of arithmetic, does gain. */
@@ -250,13 +279,8 @@ tf_cpu_choose_lanes(nir_shader *nir, unsigned subgroup, enum tf_cpu_isa isa, boo
    if (may_be_scalar && demand.arithmetic < 4 * demand.wide_gathering && demand.chains <= 2)
       return tf_cpu_lay_out(size, 0, 1, 1);
    /* 64-bit values fill a register with half the lanes. */
-   if (!subgroup && demand.registers >= registers &&
+   if (!subgroup && demand.registers >= register_count(isa) &&
        4 * demand.wide_instructions > 3 * demand.instructions)
       return tf_cpu_lay_out(size, 0, MAX2(width / 2, 1), 1);
-
-   unsigned pieces = TF_MAX_PIECES;
-   while (pieces > 1 && (is_too_many(&demand, &own, pieces, registers) ||
-                         (uint64_t)pieces * width * nir->scratch_size > PRIVATE_BUDGET))
-      pieces /= 2;
    return tf_cpu_lay_out(size, subgroup, width, pieces);
 }

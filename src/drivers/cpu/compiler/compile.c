@@ -108,6 +108,8 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
          request.nir->info.uses_control_barrier || has_strands ? align64(private_size, 64) : 0,
       .has_strands = has_strands,
       .spreads_loops = plan.spreads_loops,
+      .may_spread_vectors = plan.may_spread_vectors,
+      .components = MAX2(plan.components, 1),
       .saves_stores = work.is_metered,
       .may_run_alone = request.key.distinct_buffers && !tf_cpu_may_wait(request.nir),
    };

@@ -1,5 +1,6 @@
-/* Operations across the lanes of a sub-group. Sums are taken in an order that depends on the size
- * of the sub-group alone, so that all variants and processors round alike. */
+/* Operations across the lanes of a sub-group, or without one, of a piece. Sums are taken in an
+ * order that depends on the size of the sub-group alone, so that all variants and processors round
+ * alike. */
 #include "drivers/cpu/compiler/access.h"
 
 /* Consecutive pieces that hold whole sub-groups, or whole clusters. */
@@ -195,7 +196,7 @@ tf_cpu_emit_exchange(struct tf_translator *t, nir_intrinsic_instr *intr)
    if (!shuffles && intr->intrinsic != nir_intrinsic_ballot &&
        !nir_intrinsic_has_reduction_op(intr))
       return false;
-   unsigned width = t->lanes->width, cluster = t->lanes->subgroup;
+   unsigned width = t->lanes->width, cluster = MAX2(t->lanes->subgroup, width);
    if (intr->intrinsic == nir_intrinsic_reduce && nir_intrinsic_cluster_size(intr))
       cluster = nir_intrinsic_cluster_size(intr);
    nir_scalar def = nir_get_scalar(&intr->def, 0);

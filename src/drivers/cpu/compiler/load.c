@@ -59,7 +59,7 @@ unzip(const struct load *load, LLVMValueRef block, unsigned stride, unsigned com
       return;
    }
    for (unsigned i = 0; i < 2; i++)
-      unzip(load, every_second(access, block, i, stride, stride * step == 16), stride / 2,
+      unzip(load, every_second(access, block, i, stride, stride * step >= 8), stride / 2,
             component + i * step, 2 * step);
 }
 

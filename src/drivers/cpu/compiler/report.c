@@ -39,8 +39,8 @@ void
 tf_cpu_print_report(const struct tf_cpu_translator *cpu, const struct tf_variant_request *request)
 {
    nir_shader *nir = request->nir;
-   const uint16_t *size =
-      cpu->spreads_loops ? request->key.facts.local_size : nir->info.workgroup_size;
+   const uint16_t *size = cpu->spreads_loops || cpu->components > 1 ? request->key.facts.local_size
+                                                                    : nir->info.workgroup_size;
    bool swaps = cpu->key->transposes;
    char *name = ralloc_strdup(nir, nir->info.name ? nir->info.name : "");
    tf_text_make_printable(name);
@@ -50,6 +50,9 @@ tf_cpu_print_report(const struct tf_cpu_translator *cpu, const struct tf_variant
    if (cpu->spreads_loops)
       fprintf(stderr, "  lanes: %u iterations of a work-item's loop at once\n",
               tf_lane_count(cpu->base.lanes));
+   else if (cpu->components > 1)
+      fprintf(stderr, "  lanes: %u at once, %u for the components of each work-item's vectors\n",
+              tf_lane_count(cpu->base.lanes), cpu->components);
    else
       print_lanes(cpu->base.lanes, nir, size[0] * size[1] * size[2],
                   tf_cpu_vector_width(cpu->key->isa));

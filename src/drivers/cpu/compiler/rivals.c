@@ -26,8 +26,13 @@ tf_cpu_name_rivals(const struct tf_cpu_translator *cpu, uint8_t rivals[TF_MAX_RI
    if (cpu->key->layout || cpu->atomics || cpu->has_local_memory || lanes->subgroup ||
        cpu->nir->info.uses_control_barrier || cpu->nir->scratch_size > MAX_PRIVATE_SIZE)
       return;
-   uint8_t *next = rivals;
-   if (cpu->spreads_loops) {
+   uint8_t named[TF_MAX_RIVALS + 1] = {0}, *next = named;
+   if (cpu->may_spread_vectors && cpu->components == 1)
+      *next++ = TF_CPU_SPREAD_LAYOUT;
+   if (cpu->components > 1) {
+      *next++ = TF_CPU_VECTOR_LAYOUT;
+      *next++ = TF_CPU_SCALAR_LAYOUT;
+   } else if (cpu->spreads_loops) {
       *next++ = TF_CPU_SCALAR_LAYOUT;
       if (tf_chunk_count(lanes) > 1)
          *next++ = TF_CPU_VECTOR_LAYOUT;
@@ -41,4 +46,5 @@ tf_cpu_name_rivals(const struct tf_cpu_translator *cpu, uint8_t rivals[TF_MAX_RI
    } else if (lanes->pieces < USUAL_PIECES) {
       add_pieces(&next, cpu, USUAL_PIECES);
    }
+   memcpy(rivals, named, TF_MAX_RIVALS);
 }

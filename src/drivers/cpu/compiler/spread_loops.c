@@ -287,8 +287,8 @@ restore_id(nir_builder *b, nir_intrinsic_instr *intr, void *data)
 }
 
 /* All lanes run what lies outside the loops as one, which suits only plain accesses to buffers. */
-static bool
-has_only_plain_effects(nir_function_impl *impl)
+bool
+tf_cpu_has_only_plain_effects(nir_function_impl *impl)
 {
    nir_foreach_block(block, impl) {
       nir_foreach_instr(instr, block) {
@@ -354,8 +354,8 @@ tf_cpu_spread_loops(const struct tf_variant_request *request, unsigned lane_coun
    nir_function_impl *impl = nir_shader_get_entrypoint(nir);
    struct util_dynarray loops;
    util_dynarray_init(&loops, ralloc_context(NULL));
-   bool fits =
-      request->key.distinct_buffers && has_only_plain_effects(impl) && find_loops(request, &loops);
+   bool fits = request->key.distinct_buffers && tf_cpu_has_only_plain_effects(impl) &&
+               find_loops(request, &loops);
    if (fits) {
       nir_builder b = nir_builder_create(impl);
       skip_overhang(&b, request->driver_key);

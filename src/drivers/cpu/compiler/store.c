@@ -182,11 +182,18 @@ store_piece(const struct store *store)
    const struct tf_access *access = &store->access;
    struct tf_translator *t = access->t;
    struct tf_span span;
-   if (tf_access_span(access, store->piece, &span) && !span.has_repeats) {
-      bool is_within_margin = tf_access_is_within_margin(access);
-      if (span.has_gaps)
-         span = tf_span_pad(access, &span);
-      store_span(store, &span, is_within_margin);
+   bool is_span = tf_access_span(access, store->piece, &span);
+   if (is_span && span.has_gaps)
+      span = tf_span_pad(access, &span);
+   if (is_span && (!span.has_repeats || !t->mask.count)) {
+      store_span(store, &span, tf_access_is_within_margin(access));
+   } else if (is_span && tf_cpu(t)->components > 1) {
+      /* Of the lanes that share a place, the one that writes it must be active. */
+      struct tf_fork fork = tf_fork(t, tf_all(t, tf_single(t->mask.parts[store->piece])));
+      store_span(store, &span, false);
+      tf_fork_otherwise(t, fork);
+      store_active_lanes(store);
+      tf_fork_end(t, fork);
    } else if (tf_access_private_rows(access)) {
       store_to_private_rows(store);
    } else if (access->shape.level == TF_LANE && access->shape.is_regular) {
