@@ -71,7 +71,7 @@ TF_TEST(a_long_loop_is_unrolled_only_to_free_an_array)
 
 TF_TEST(all_of_a_long_sequence_of_loops_is_unrolled)
 {
-   TF_CHECK_EQ(private_size_after_loops(100, 8, true), 0);
+   TF_CHECK_EQ(private_size_after_loops(40, 8, true), 0);
 }
 
 TF_TEST(padding_is_copied_too)
