@@ -199,6 +199,8 @@ tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
       tf_parts_split(t);
    tf_lines_finish(t);
    bool is_valid = optimize(t, machine, description->passes);
+   if (is_valid)
+      tf_expand_class_tests(t);
    if (is_valid && description->mend)
       description->mend(t);
    if (tf_debug(TF_DEBUG_LLVM))

@@ -24,6 +24,8 @@ LLVMTargetMachineRef tf_machine_begin(struct tf_translator *t,
 LLVMMemoryBufferRef tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
                                         const struct tf_machine_description *description);
 
+void tf_expand_class_tests(struct tf_translator *t);
+
 void tf_machine_end(struct tf_translator *t);
 
 /* Consumes an error, if there is one, and logs it. */
