@@ -93,6 +93,20 @@ TF_TEST(a_work_item_reads_its_own_vectors_back_at_an_offset)
    }
 }
 
+TF_TEST(constants_are_taken_apart_into_vectors)
+{
+   const cl_uint *out =
+      tf_run("kernel void k(global uint4 *out) {\n"
+             "   out[0] = convert_uint4(as_uchar4(0x01020304));\n"
+             "   out[1].xy = as_uint2(0x500000006UL) ^ as_uint2(-2.0f * (float2)1);\n"
+             "   out[1].z = as_ushort2(1.0f).y + as_uchar3(0x70000).z;\n"
+             "   out[1].w = as_float2(0x4100000000000000L).y;\n"
+             "}",
+             8 * sizeof(cl_uint), NULL, 1, 1);
+   const cl_uint expected[] = {4, 3, 2, 1, 0xc0000006, 0xc0000005, 0x3f87, 8};
+   TF_CHECK(memcmp(out, expected, sizeof(expected)) == 0);
+}
+
 TF_TEST(every_second_component_is_negated)
 {
    const cl_uint *out = run(8, "float8 x = convert_float8(LOAD(i, in));\n"

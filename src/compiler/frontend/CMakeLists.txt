@@ -12,7 +12,7 @@ file(GLOB clang_header ${TREFOIL_LLVM_ROOT}/lib/clang/*/include/opencl-c-base.h)
 trefoil_embed(clang_header ${clang_header})
 trefoil_embed(prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.cl)
 
-add_library(tf_frontend STATIC addresses.c conversions.c declaration.c fences.c files.c
+add_library(tf_frontend STATIC addresses.c constant_casts.c conversions.c declaration.c fences.c files.c
   hints.c interfaces.c
   initializers.c cycles.c doubts.c layout.c lines.c structors.c variables.c link.c link_output.c
   pins.c reflect.c repair.c serve.c source.c spirv_check.c spirv_index.c spirv_tools.c tidy.c

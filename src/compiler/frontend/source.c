@@ -4,6 +4,7 @@
 
 #include <llvm-c/Core.h>
 
+#include "compiler/frontend/constant_casts.h"
 #include "compiler/frontend/cycles.h"
 #include "compiler/frontend/declaration.h"
 #include "compiler/frontend/large_data.h"
@@ -182,6 +183,7 @@ translate(void *mem_ctx, const struct tf_job *job, LLVMModuleRef module, char **
       .extension_count = support.extension_count,
       .always_contract = job->codegen_flags & TF_CODEGEN_MAD,
    };
+   tf_llvm_fold_constant_casts(module);
    tf_llvm_ease_large_data(module);
    tf_repair_before_translating(module);
    bool has_holders = tf_llvm_move_initializers(module);

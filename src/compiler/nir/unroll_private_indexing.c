@@ -8,6 +8,8 @@
 
 #define MAX_TRIP_COUNT 128
 #define MAX_UNROLLED_COST 12000
+/* Beside more work than this, an access to memory is not worth a nest that exceeds that cost. */
+#define MAX_WORK_PER_INDEX 64
 #define MAX_INDEX_DEPTH 8
 #define MAX_OUTER_LOOPS_AT_ONCE 16
 
@@ -33,31 +35,49 @@ follows_counters(nir_def *value, nir_loop *loop, unsigned depth, bool *uses_own_
 }
 
 static bool
-indexes_private_array(nir_loop *loop)
+indexes_private_array(nir_instr *instr, nir_loop *loop)
 {
-   nir_foreach_block_in_cf_node(block, &loop->cf_node) {
-      nir_foreach_instr(instr, block) {
-         if (instr->type != nir_instr_type_deref)
-            continue;
-         nir_deref_instr *deref = nir_instr_as_deref(instr);
-         bool uses_own_counter = false;
-         if (nir_deref_mode_is(deref, nir_var_function_temp) && nir_deref_instr_is_arr(deref) &&
-             follows_counters(deref->arr.index.ssa, loop, 0, &uses_own_counter) && uses_own_counter)
-            return true;
-      }
-   }
-   return false;
+   nir_deref_instr *deref = instr->type == nir_instr_type_deref ? nir_instr_as_deref(instr) : NULL;
+   bool uses_own_counter = false;
+   return deref && nir_deref_mode_is(deref, nir_var_function_temp) &&
+          nir_deref_instr_is_arr(deref) &&
+          follows_counters(deref->arr.index.ssa, loop, 0, &uses_own_counter) && uses_own_counter;
 }
 
-static unsigned
-count_instructions(nir_loop *loop)
+/* Of one trip. */
+struct cost {
+   unsigned instructions;
+   /* The same, and the indices that turn constant, once inner loops are unrolled too. */
+   double unrolled, indices;
+};
+
+static double
+copies_of(nir_block *block, nir_loop *outer)
 {
-   unsigned count = 0;
-   nir_foreach_block_in_cf_node(block, &loop->cf_node) {
-      nir_foreach_instr(instr, block)
-         count += instr->type != nir_instr_type_deref && instr->type != nir_instr_type_load_const;
+   double copies = 1;
+   for (nir_cf_node *node = block->cf_node.parent; node != &outer->cf_node; node = node->parent) {
+      unsigned trips =
+         node->type == nir_cf_node_loop ? nir_cf_node_as_loop(node)->info->max_trip_count : 0;
+      copies *= trips && trips <= MAX_TRIP_COUNT ? trips : 1;
    }
-   return count;
+   return copies;
+}
+
+static struct cost
+cost_of(nir_loop *loop)
+{
+   struct cost cost = {0};
+   nir_foreach_block_in_cf_node(block, &loop->cf_node) {
+      double copies = copies_of(block, loop);
+      nir_foreach_instr(instr, block) {
+         bool counts =
+            instr->type != nir_instr_type_deref && instr->type != nir_instr_type_load_const;
+         cost.instructions += counts;
+         cost.unrolled += copies * counts;
+         cost.indices += copies * indexes_private_array(instr, loop);
+      }
+   }
+   return cost;
 }
 
 static bool
@@ -124,8 +144,12 @@ static bool
 is_worth_unrolling(nir_loop *loop)
 {
    unsigned trips = loop->info->max_trip_count;
-   return trips && trips <= MAX_TRIP_COUNT &&
-          trips * count_instructions(loop) <= MAX_UNROLLED_COST && indexes_private_array(loop);
+   if (!trips || trips > MAX_TRIP_COUNT)
+      return false;
+   struct cost cost = cost_of(loop);
+   return cost.indices > 0 && trips * cost.instructions <= MAX_UNROLLED_COST &&
+          (trips * cost.unrolled <= MAX_UNROLLED_COST ||
+           cost.unrolled <= MAX_WORK_PER_INDEX * cost.indices);
 }
 
 static void
@@ -165,7 +189,7 @@ mark_loops(nir_function_impl *impl)
       if (loop && loop->control == nir_loop_control_none && size <= TF_MAX_UNROLLED_SIZE &&
           is_worth_unrolling(loop)) {
          size = size ? size : tf_nir_count_instructions(impl->function->shader);
-         size += loop->info->max_trip_count * count_instructions(loop);
+         size += loop->info->max_trip_count * cost_of(loop).instructions;
          loop->control = nir_loop_control_unroll;
          progress = true;
       }
