@@ -144,6 +144,25 @@ TF_TEST(bytes_and_shorts_come_from_tables_and_from_nearby)
    }
 }
 
+TF_TEST(a_busy_private_array_is_now_and_then_indexed_by_data)
+{
+   const size_t size[2] = {100, 1}, rounds = 9;
+   const cl_uint *in = counting(size[0]);
+   const cl_uint *out = run_2d(
+      HEAD "uint x = in[get_global_id(0)], a[4] = {1, 2, 3, 4};\n"
+           "a[x >> 30] = x;\n"
+           "for (uint k = 0; k < n; k++) for (int i = 0; i < 4; i++) a[i] += 3 * a[i + 1 & 3];\n"
+           "out[get_global_id(0)] = a[x >> 8 & 3]; }",
+      in, size[0], rounds, NULL, size, NULL);
+   for (size_t item = 0; item < size[0]; item++) {
+      cl_uint x = in[item], a[4] = {1, 2, 3, 4};
+      a[x >> 30] = x;
+      for (size_t i = 0; i < 4 * rounds; i++)
+         a[i % 4] += 3 * a[(i + 1) % 4];
+      TF_CHECK_EQ(out[item], a[x >> 8 & 3]);
+   }
+}
+
 TF_TEST(triangular_loops_sort_a_private_array)
 {
    const size_t size[2] = {100, 1}, count = 7 * size[0];

@@ -74,6 +74,23 @@ TF_TEST(all_of_a_long_sequence_of_loops_is_unrolled)
    TF_CHECK_EQ(private_size_after_loops(40, 8, true), 0);
 }
 
+static bool
+picks_from_array(unsigned constant_stores)
+{
+   nir_builder *b = tf_new_kernel();
+   nir_deref_instr *words = private_words(b, 16);
+   for (unsigned i = 0; i < constant_stores; i++)
+      nir_store_deref(b, nir_build_deref_array_imm(b, words, i), tf_unknown(b, 1, 32), 1);
+   tf_keep(b, nir_load_deref(b, nir_build_deref_array(b, words, tf_unknown(b, 1, 64))));
+   return TF_RUN(b, tf_nir_pick_elements);
+}
+
+TF_TEST(an_element_is_chosen_only_if_that_spares_enough_accesses)
+{
+   TF_CHECK(picks_from_array(16));
+   TF_CHECK(!picks_from_array(2));
+}
+
 TF_TEST(padding_is_copied_too)
 {
    nir_builder *b = tf_new_kernel();

@@ -104,6 +104,8 @@ optimize_variables(nir_shader *nir, const struct tf_signature *kernel)
       NIR_PASS(progress, nir, tf_nir_split_private);
       if (!progress)
          NIR_PASS(progress, nir, tf_nir_split_spaces, kernel);
+      if (!progress)
+         NIR_PASS(progress, nir, tf_nir_pick_elements);
    }
    NIR_PASS(_, nir, tf_nir_forward_stores);
    NIR_PASS(_, nir, tf_nir_drop_unseen_stores);

@@ -26,6 +26,7 @@ tf_cpu_name_rivals(const struct tf_cpu_translator *cpu, uint8_t rivals[TF_MAX_RI
    if (cpu->key->layout || cpu->atomics || cpu->has_local_memory || lanes->subgroup ||
        cpu->nir->info.uses_control_barrier || cpu->nir->scratch_size > MAX_PRIVATE_SIZE)
       return;
+   unsigned width = tf_cpu_vector_width(cpu->key->isa);
    uint8_t named[TF_MAX_RIVALS + 1] = {0}, *next = named;
    if (cpu->may_spread_vectors && cpu->components == 1)
       *next++ = TF_CPU_SPREAD_LAYOUT;
@@ -39,6 +40,9 @@ tf_cpu_name_rivals(const struct tf_cpu_translator *cpu, uint8_t rivals[TF_MAX_RI
    } else if (tf_lane_count(lanes) == 1) {
       add_pieces(&next, cpu, 1);
       add_pieces(&next, cpu, 2);
+   } else if (lanes->width < tf_cpu_lay_out(cpu->nir->info.workgroup_size, 0, width, 1).width) {
+      /* Halved to spare registers, which leaves a long chain of results nothing to overlap with. */
+      add_pieces(&next, cpu, 1);
    } else if (cpu->has_scattered_access) {
       *next++ = TF_CPU_SCALAR_LAYOUT;
       add_pieces(&next, cpu, lanes->pieces == 1 ? 2 : 1);
