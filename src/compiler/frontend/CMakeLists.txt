@@ -11,12 +11,13 @@ endfunction()
 file(GLOB clang_header ${TREFOIL_LLVM_ROOT}/lib/clang/*/include/opencl-c-base.h)
 trefoil_embed(clang_header ${clang_header})
 trefoil_embed(prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.cl)
+trefoil_embed(long_long ${CMAKE_CURRENT_SOURCE_DIR}/long_long.cl)
 
 add_library(tf_frontend STATIC addresses.c constant_casts.c conversions.c declaration.c fences.c files.c
   hints.c interfaces.c
   initializers.c cycles.c doubts.c layout.c lines.c structors.c variables.c link.c link_output.c
   pins.c reflect.c repair.c serve.c source.c spirv_check.c spirv_index.c spirv_tools.c tidy.c
-  large_data.c spirv_limits.c
+  large_data.c long_long.c odd_layouts.c spirv_limits.c
   prelude.c serve_kernel.c slice.c
   toolchain_clang.cpp toolchain_translator.cpp wrap_ptx.c)
 target_include_directories(tf_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -6,6 +6,8 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
+#include "compiler/frontend/tidy.h"
+
 #define MAX_COMPONENTS 8
 
 static bool
@@ -63,10 +65,6 @@ tf_llvm_fold_constant_casts(LLVMModuleRef module)
 {
    for (LLVMValueRef v = LLVMGetFirstGlobal(module); v; v = LLVMGetNextGlobal(v))
       fold_within(module, v);
-   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
-      for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b)) {
-         for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
-            fold_within(module, i);
-      }
-   }
+   TF_FOREACH_INSTRUCTION(instr, module)
+      fold_within(module, instr);
 }

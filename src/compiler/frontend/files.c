@@ -17,6 +17,10 @@ static const char prelude[] = {
 #include "prelude.inc"
    0};
 
+static const char long_long[] = {
+#include "long_long.inc"
+   0};
+
 /* A copy, so that Clang's installation is not needed. */
 static const char clang_header[] = {
 #include "clang_header.inc"
@@ -102,6 +106,7 @@ tf_files_create(void *mem_ctx, const char *source, struct blob *dependencies)
    files->dependencies = dependencies;
    embed(files, TF_FILES_PRELUDE, prelude);
    embed(files, TF_FILES_BUILT_IN_FOLDER "/opencl-c-base.h", clang_header);
+   embed(files, TF_FILES_LONG_LONG, long_long);
    embed(files, TF_FILES_EMPTY, "");
    embed(files, TF_FILES_SOURCE, prepare_source(files, source));
    embed_one(files, "", NULL); /* The current folder, which a header named "../x.h" lies in. */

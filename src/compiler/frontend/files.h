@@ -11,6 +11,7 @@
 #define TF_FILES_BUILT_IN_FOLDER "/<built-in>"
 #define TF_FILES_PRELUDE TF_FILES_BUILT_IN_FOLDER "/prelude.cl"
 #define TF_FILES_PRECOMPILED TF_FILES_BUILT_IN_FOLDER "/prelude.pch"
+#define TF_FILES_LONG_LONG TF_FILES_BUILT_IN_FOLDER "/long_long.cl"
 #define TF_FILES_EMPTY TF_FILES_BUILT_IN_FOLDER "/empty.cl"
 
 struct tf_files;

@@ -9,6 +9,8 @@
 #include "compiler/frontend/declaration.h"
 #include "compiler/frontend/large_data.h"
 #include "compiler/frontend/lines.h"
+#include "compiler/frontend/long_long.h"
+#include "compiler/frontend/odd_layouts.h"
 #include "compiler/frontend/prelude.h"
 #include "compiler/frontend/repair.h"
 #include "compiler/frontend/tidy.h"
@@ -25,6 +27,8 @@ static const char *const fixed_arguments[] = {
    "-O1",
    "-disable-lifetime-markers",
    "-relaxed-aliasing",
+   /* The type is reserved, but constants such as 0.1L have it. */
+   "-mlong-double-64",
    "-discard-value-names",
    "-cl-kernel-arg-info",
    /* Built-in functions are declared as they are named; the header has only types and macros. */
@@ -56,7 +60,6 @@ static const char *const line_arguments[] = {
 static const char *const final_arguments[] = {
    "-I",
    ".",
-   (TF_FILES_SOURCE),
 };
 
 struct arguments {
@@ -119,10 +122,11 @@ add_language(struct arguments *arguments, const struct tf_language *language)
 }
 
 static struct tf_clang_run
-plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source)
+plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source, const char *file)
 {
-   /* The language takes three; version, features, images, assembly and contraction one each. */
-   size_t capacity = ARRAY_SIZE(fixed_arguments) + 8 + 2 * TF_FEATURE_COUNT +
+   /* The language takes three; version, features, images, assembly, contraction and the file one
+    * each. */
+   size_t capacity = ARRAY_SIZE(fixed_arguments) + 9 + 2 * TF_FEATURE_COUNT +
                      source->argument_count + ARRAY_SIZE(line_arguments) +
                      ARRAY_SIZE(final_arguments);
    struct arguments arguments = {ralloc_array(mem_ctx, const char *, capacity)};
@@ -136,6 +140,7 @@ plan_run(void *mem_ctx, const struct tf_job *job, const struct tf_source *source
    if (job->codegen_flags & TF_CODEGEN_LINES)
       add_arguments(&arguments, line_arguments, ARRAY_SIZE(line_arguments));
    add_arguments(&arguments, final_arguments, ARRAY_SIZE(final_arguments));
+   add_argument(&arguments, file);
    return (struct tf_clang_run){arguments.list, arguments.count, tf_files_find, source->files,
                                 job->features[TF_FEATURE_NVIDIA_DIALECT]};
 }
@@ -157,6 +162,20 @@ compile_and_tidy(struct tf_clang_run *run, LLVMContextRef context, bool is_execu
    if (module)
       tf_llvm_tidy(module, is_executable, false);
    return module;
+}
+
+static void
+split_long_long(void *mem_ctx, const struct tf_job *job, const struct tf_source *source,
+                LLVMModuleRef module, char **log)
+{
+   struct tf_source plain = *source;
+   plain.argument_count = 0;
+   struct tf_clang_run run = plan_run(mem_ctx, job, &plain, TF_FILES_LONG_LONG);
+   LLVMModuleRef arithmetic = tf_clang_compile(&run, LLVMGetModuleContext(module), log);
+   if (arithmetic) {
+      tf_llvm_tidy(arithmetic, false, true);
+      tf_llvm_split_long_long(module, arithmetic);
+   }
 }
 
 /* Clang reads such a table through a private pointer. Virtual functions are refused earlier. */
@@ -184,6 +203,7 @@ translate(void *mem_ctx, const struct tf_job *job, LLVMModuleRef module, char **
       .always_contract = job->codegen_flags & TF_CODEGEN_MAD,
    };
    tf_llvm_fold_constant_casts(module);
+   tf_llvm_replace_odd_layouts(module);
    tf_llvm_ease_large_data(module);
    tf_repair_before_translating(module);
    bool has_holders = tf_llvm_move_initializers(module);
@@ -202,7 +222,7 @@ tf_source_translate(void *mem_ctx, const struct tf_job *job, const struct tf_sou
                     char **log)
 {
    struct tf_translation result = {0};
-   struct tf_clang_run run = plan_run(mem_ctx, job, source);
+   struct tf_clang_run run = plan_run(mem_ctx, job, source, TF_FILES_SOURCE);
    tf_prelude_precompile(mem_ctx, &run, source->files);
    LLVMContextRef context = LLVMContextCreate();
    LLVMModuleRef module =
@@ -211,6 +231,8 @@ tf_source_translate(void *mem_ctx, const struct tf_job *job, const struct tf_sou
        (!run.takes_ptx || tf_llvm_wrap_ptx(module, &result.has_inline_ptx, log))) {
       result.depends_on_time = run.read_clock;
       result.declarations = tf_declarations_read(mem_ctx, module);
+      if (tf_llvm_has_long_long(module))
+         split_long_long(mem_ctx, job, source, module, log);
       result.spirv = translate(mem_ctx, job, module, log);
    }
    LLVMContextDispose(context); /* And its module. */

@@ -16,6 +16,21 @@ tf_llvm_is_kernel(LLVMValueRef function)
           !LLVMIsDeclaration(function);
 }
 
+LLVMValueRef
+tf_llvm_next_instruction(LLVMModuleRef module, LLVMValueRef instr)
+{
+   if (instr && LLVMGetNextInstruction(instr))
+      return LLVMGetNextInstruction(instr);
+   LLVMBasicBlockRef block = instr ? LLVMGetInstructionParent(instr) : NULL;
+   if (block && LLVMGetNextBasicBlock(block))
+      return LLVMGetFirstInstruction(LLVMGetNextBasicBlock(block));
+   LLVMValueRef function =
+      block ? LLVMGetNextFunction(LLVMGetBasicBlockParent(block)) : LLVMGetFirstFunction(module);
+   while (function && LLVMIsDeclaration(function))
+      function = LLVMGetNextFunction(function);
+   return function ? LLVMGetFirstInstruction(LLVMGetFirstBasicBlock(function)) : NULL;
+}
+
 /* C promises a plain `inline` function an external definition elsewhere, which OpenCL programs
  * never give; so each object keeps its own. C++ has one definition, for which any will do. */
 static void
@@ -102,14 +117,10 @@ is_spirv_type(LLVMTypeRef type)
 bool
 tf_llvm_has_only_spirv_types(LLVMModuleRef module)
 {
-   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
-      for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b)) {
-         for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
-            LLVMValueRef value = LLVMIsAStoreInst(i) ? LLVMGetOperand(i, 0) : i;
-            if (!is_spirv_type(LLVMIsAAllocaInst(i) ? LLVMGetAllocatedType(i) : LLVMTypeOf(value)))
-               return false;
-         }
-      }
+   TF_FOREACH_INSTRUCTION(i, module) {
+      LLVMValueRef value = LLVMIsAStoreInst(i) ? LLVMGetOperand(i, 0) : i;
+      if (!is_spirv_type(LLVMIsAAllocaInst(i) ? LLVMGetAllocatedType(i) : LLVMTypeOf(value)))
+         return false;
    }
    return true;
 }

@@ -13,3 +13,12 @@ void tf_llvm_tidy(LLVMModuleRef module, bool is_executable, bool split_aggregate
 bool tf_llvm_has_only_spirv_types(LLVMModuleRef module);
 
 bool tf_llvm_is_kernel(LLVMValueRef function);
+
+/* The module's first if `instr` is NULL; NULL after its last. */
+LLVMValueRef tf_llvm_next_instruction(LLVMModuleRef module, LLVMValueRef instr);
+
+/* The body may erase the instruction, and add others. */
+#define TF_FOREACH_INSTRUCTION(instr, module)                                                      \
+   for (LLVMValueRef instr = tf_llvm_next_instruction(module, NULL), instr##_next;                 \
+        instr && (instr##_next = tf_llvm_next_instruction(module, instr), true);                   \
+        instr = instr##_next)
