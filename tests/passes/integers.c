@@ -150,6 +150,19 @@ TF_TEST(a_distance_is_an_absolute_value_only_where_that_cannot_overflow)
    TF_CHECK_EQ(nir_src_as_alu(*negative)->op, nir_op_bcsel);
 }
 
+TF_TEST(a_constant_that_leaves_a_loop_is_still_seen_to_be_one)
+{
+   nir_builder *b = tf_new_kernel();
+   nir_push_loop(b);
+   nir_def *constant = nir_imm_int(b, 8);
+   nir_break_if(b, nir_ult(b, tf_unknown(b, 1, 32), constant));
+   nir_pop_loop(b, NULL);
+   nir_src *after = tf_keep(b, constant);
+   nir_convert_to_lcssa(b->shader, false, false);
+   TF_CHECK(TF_RUN(b, tf_nir_restore_constants));
+   TF_CHECK_EQ(tf_constant(after), 8);
+}
+
 static uint32_t
 bound_of(nir_builder *b, nir_def *value)
 {

@@ -143,6 +143,13 @@ TF_TEST(a_constructor_with_a_priority_runs_before_those_of_templates)
    TF_CHECK_EQ(result_of(tf_build(source, "-cl-std=CLC++2021")), 12);
 }
 
+TF_TEST(empty_assembly_and_long_double_constants_are_taken)
+{
+   const char *source =
+      "int f(void) { __asm__ volatile(\"\" ::: \"memory\"); return 2.5L * 2; }\n" STORE("f()");
+   TF_CHECK_EQ(result_of(tf_build(source, "")), 5);
+}
+
 TF_TEST(a_virtual_base_class_is_refused)
 {
    const char *source = "struct A { int a = 1; };\nstruct B : virtual A {};\n" STORE("B().a");

@@ -207,6 +207,19 @@ define_pointers(LLVMValueRef function)
    }
 }
 
+/* Such a statement only keeps a C compiler from moving code, and the translator crashes on it. */
+static void
+remove_empty_assembly(LLVMModuleRef module)
+{
+   TF_FOREACH_INSTRUCTION(instr, module) {
+      size_t length = 1;
+      if (LLVMIsACallInst(instr) && LLVMIsAInlineAsm(LLVMGetCalledValue(instr)))
+         LLVMGetInlineAsmAsmString(LLVMGetCalledValue(instr), &length);
+      if (!length && !LLVMGetFirstUse(instr))
+         LLVMInstructionEraseFromParent(instr);
+   }
+}
+
 void
 tf_repair_before_translating(LLVMModuleRef module)
 {
@@ -226,6 +239,7 @@ tf_repair_before_translating(LLVMModuleRef module)
       broadcast_by_shuffling(module, f);
       define_pointers(f);
    }
+   remove_empty_assembly(module);
    /* It knows printf only by its name in C. */
    LLVMValueRef cxx_printf = LLVMGetNamedFunction(module, "_Z6printfPU3AS2Kcz");
    if (cxx_printf)

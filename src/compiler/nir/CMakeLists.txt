@@ -11,7 +11,8 @@ add_library(tf_nir_passes STATIC
   lower_inline_ptx.c lower_memory.c lower_printf.c lower_work_items.c narrow_integers.c optimize.c
   order_pointers.c read_builtins_whole.c
   restore_image_derefs.c set_float_rules.c shader.c shape_accesses.c
-  hoist_addresses.c split_offsets.c pick_elements.c split_private.c strides.c stubs.c survey_sharing.c
+  hoist_addresses.c split_offsets.c pick_elements.c restore_constants.c
+  split_private.c strides.c stubs.c survey_sharing.c
   load_packed_bytes.c lower_bit_fields.c widen_halves.c
   lower_double_division.c lower_linear_images.c texels.c unbound_images.c
   lock_wide_atomics.c split_image_blocks.c split_waves.c

@@ -128,6 +128,7 @@ bool tf_nir_lower_copies(nir_shader *nir);
 bool tf_nir_unroll_private_indexing(nir_shader *nir);
 bool tf_nir_split_private(nir_shader *nir);
 bool tf_nir_pick_elements(nir_shader *nir);
+bool tf_nir_restore_constants(nir_shader *nir);
 bool tf_nir_forward_stores(nir_shader *nir);
 bool tf_nir_drop_unseen_stores(nir_shader *nir);
 bool tf_nir_widen_punned_loads(nir_shader *nir);

@@ -142,4 +142,5 @@ tf_nir_prepare_translation(nir_shader *nir)
    NIR_PASS(_, nir, nir_opt_licm);
    NIR_PASS(_, nir, nir_convert_to_lcssa, false, false);
    NIR_PASS(_, nir, nir_lower_all_phis_to_scalar);
+   NIR_PASS(_, nir, tf_nir_restore_constants);
 }
