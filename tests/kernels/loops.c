@@ -153,3 +153,25 @@ CASE(a_signed_shift_starts_a_loop, false,
      uint start = (uint)((int)(in[own + x % 2] << 31) >> (n & 7)) >> 28;
      for (uint i = start; i < 60; i += 10) out[own] = out[own] * 7 + i;)
 /* clang-format on */
+
+/* As a tree, the sum that meets the counter has 2^128 terms. */
+TF_TEST(the_rounds_of_a_hash_may_lead_into_a_loop)
+{
+   const cl_uint start[4] = {3, 5, 4};
+   const cl_uint *out =
+      tf_run("#define ROUND a += rotate(b, 7u); a += b; b += rotate(a, 9u); b += a;\n"
+             "#define FOUR(x) x x x x\n"
+             "kernel void k(global uint *x) {\n"
+             "   uint a = x[0], b = x[1], n = x[2];\n"
+             "   FOUR(FOUR(FOUR(ROUND)))\n"
+             "   for (uint i = 0; i < n; i++) x[i] = a + i + rotate(a + i, 3u) + b;\n"
+             "}",
+             sizeof(start), start, 1, 1);
+   cl_uint a = start[0], b = start[1];
+   for (unsigned round = 0; round < 64; round++) {
+      a += (b << 7 | b >> 25) + b;
+      b += (a << 9 | a >> 23) + a;
+   }
+   for (cl_uint i = 0; i < start[2]; i++)
+      TF_CHECK_EQ(out[i], a + i + ((a + i) << 3 | (a + i) >> 29) + b);
+}

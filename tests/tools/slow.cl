@@ -16,8 +16,8 @@ kernel void permute(global float *out, global const float *in, global const int 
    size_t i = get_global_id(0);
    float own = in[i];
    float other = look_up(in, order[i]);
-   float4 four = vload4(order[i + 1], in); /* gather */
-   out[order[i + 2]] = own + other + four.x * four.w; /* scatter */
+   float2 two = vload2(order[i + 1], in); /* gather */
+   out[order[i + 2]] = own + other + two.x * two.y; /* scatter */
 }
 
 kernel void reverse(global float *out, global const float *in, local float *tile)

@@ -7,6 +7,8 @@
 #include "nir_control_flow.h"
 
 #define MAX_TRIP_COUNT 128
+/* A loop that may end early becomes nested branches, each with a phi for every element. */
+#define MAX_NESTED_TRIPS 32
 #define MAX_UNROLLED_COST 12000
 /* Beside more work than this, an access to memory is not worth a nest that exceeds that cost. */
 #define MAX_WORK_PER_INDEX 64
@@ -144,7 +146,7 @@ static bool
 is_worth_unrolling(nir_loop *loop)
 {
    unsigned trips = loop->info->max_trip_count;
-   if (!trips || trips > MAX_TRIP_COUNT)
+   if (!trips || trips > (loop->info->exact_trip_count_known ? MAX_TRIP_COUNT : MAX_NESTED_TRIPS))
       return false;
    struct cost cost = cost_of(loop);
    return cost.indices > 0 && trips * cost.instructions <= MAX_UNROLLED_COST &&

@@ -199,8 +199,10 @@ tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
       tf_parts_split(t);
    tf_lines_finish(t);
    bool is_valid = optimize(t, machine, description->passes);
-   if (is_valid)
+   if (is_valid && !description->is_hasty) {
       tf_expand_class_tests(t);
+      tf_break_sums(t);
+   }
    if (is_valid && description->mend)
       description->mend(t);
    if (tf_debug(TF_DEBUG_LLVM))

@@ -24,7 +24,9 @@ LLVMTargetMachineRef tf_machine_begin(struct tf_translator *t,
 LLVMMemoryBufferRef tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
                                         const struct tf_machine_description *description);
 
+/* Between the optimiser and the code generator. */
 void tf_expand_class_tests(struct tf_translator *t);
+void tf_break_sums(struct tf_translator *t);
 
 void tf_machine_end(struct tf_translator *t);
 
