@@ -38,7 +38,7 @@ kernel void busy(global int *x)
 class Symbols(ToolTest):
     def setUp(self) -> None:
         super().setUp()
-        self.variables |= {"PROGRAM": "program.cl", "XDG_CACHE_HOME": str(self.folder),
+        self.variables |= {"PROGRAM": "program.cl", "XDG_CACHE_HOME": str(self.folder / "cache"),
                            "HOME": str(self.folder), "DEBUGINFOD_URLS": ""}
 
     def backtrace(self, **variables: str) -> str:
