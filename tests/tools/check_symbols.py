@@ -82,7 +82,7 @@ class Symbols(ToolTest):
     def test_files_for_perf_are_private_and_optional(self) -> None:
         (self.folder / "program.cl").write_text(BUSY.replace("2000000", "2"))
         result = self.start(RUN_FILE).stdout
-        self.assertEqual({path.name for path in self.folder.iterdir()}, {"program.cl", "trefoil"})
+        self.assertEqual({path.name for path in self.folder.iterdir()}, {"program.cl", "cache"})
         self.assertEqual(self.start(RUN_FILE, TREFOIL_PERF="code").stdout, result)
         files = list((self.folder / "code").glob("busy-*.so"))
         self.assertTrue(files)
