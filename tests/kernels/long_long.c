@@ -62,7 +62,7 @@ TF_TEST(comparisons_and_conversions_see_all_bits)
 {
    CHECK_EXPRESSION((a < b) + 2 * ((signed_wide)a >= (signed_wide)b) + 4 * (a >> 90 == b >> 90));
    CHECK_EXPRESSION(a > b ? (wide)(int)a : (wide)(unsigned short)b);
-   CHECK_EXPRESSION((wide)(float)(a >> 1) ^ (wide)(signed_wide)(float)((signed_wide)b / 2));
+   CHECK_EXPRESSION((wide)(float)(a >> 1) ^ (wide)(signed_wide)(float)((signed_wide)b >> 1));
 }
 
 TF_TEST(constants_tables_and_fields_have_the_type)
