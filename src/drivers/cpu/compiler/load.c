@@ -225,21 +225,20 @@ load_scattered(const struct load *load)
    /* A gather is no faster than its loads one by one, but far less code. */
    bool prefers_rows = access->components > 1 || access->shape.level != TF_LANE ||
                        tf_cpu(t)->key->isa == TF_CPU_BASELINE;
+   bool has_pairs = access->components == 2 && access->size == 4 &&
+                    access->shape.level == TF_LANE && tf_cpu(t)->key->isa >= TF_CPU_AVX512;
    if (!prefers_rows) {
       gather(load);
    } else if (!t->mask.count) {
       load_rows(load, NULL);
-   } else if (access->components == 2 && access->size == 4 && access->shape.level == TF_LANE &&
-              tf_cpu(t)->key->isa >= TF_CPU_AVX512) {
-      gather_pairs(load);
-   } else if (access->components > 1 && access->shape.level == TF_LANE &&
+   } else if (!has_pairs && access->components > 1 && access->shape.level == TF_LANE &&
               !tf_access_has_root_per_lane(access)) {
       load_active_rows(load);
    } else {
       struct tf_fork fork = tf_fork(t, tf_all(t, tf_single(t->mask.parts[load->piece])));
       load_rows(load, NULL);
       tf_fork_otherwise(t, fork);
-      gather(load);
+      (has_pairs ? gather_pairs : gather)(load);
       tf_fork_end(t, fork);
    }
 }
