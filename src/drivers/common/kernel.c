@@ -29,6 +29,12 @@ tf_driver_kernel_ir(const struct tf_driver_kernel *kernel)
    return kernel->source.ir;
 }
 
+_Atomic uint64_t *
+tf_driver_kernel_tally(struct tf_driver_kernel *kernel)
+{
+   return &kernel->tally;
+}
+
 void
 tf_driver_kernel_destroy(struct tf_driver_kernel *kernel)
 {

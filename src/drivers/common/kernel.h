@@ -39,6 +39,8 @@ struct tf_driver_kernel *tf_driver_kernel_create(struct pipe_screen *screen,
                                                  const struct tf_kernel_source *source);
 void tf_driver_kernel_destroy(struct tf_driver_kernel *kernel);
 const struct tf_kernel_ir *tf_driver_kernel_ir(const struct tf_driver_kernel *kernel);
+/* For the driver's own use. It starts at zero. */
+_Atomic uint64_t *tf_driver_kernel_tally(struct tf_driver_kernel *kernel);
 
 struct tf_variant_query {
    const struct tf_launch_hints *hints;

@@ -40,6 +40,7 @@ struct tf_driver_kernel {
    struct tf_kernel_source source;
    simple_mtx_t lock;
    struct list_head shapes; /* Most recently used first. */
+   _Atomic uint64_t tally;
 };
 
 /* Of the shape that a launch needs. */

@@ -11,6 +11,9 @@
 #define OWN_GROUP_SIZE 64
 #define MIN_VECTOR 16
 #define MAX_TINY_VECTORS 64
+/* From this size on, wider chunks pay for their compilation once a kernel has run for so long. */
+#define MIN_CRAMPED_VECTORS 16
+#define HOT_CRAMPED_NS 50000000
 /* Data up to this size is quick to reach even without prefetching. */
 #define NEAR_CACHE_SIZE (4 << 20)
 /* Prefetching reaches so many work-items ahead. Past the end of a row it would fetch in vain. */
@@ -24,6 +27,7 @@ struct plan {
    uint32_t groups[3];
    uint32_t size[2]; /* In work-items, if the groups overhang. */
    bool takes_draft;
+   bool is_cramped; /* In the shape of tiny launches, though wider chunks would be faster. */
 };
 
 struct run {
@@ -97,7 +101,7 @@ choose_own_group(const struct tf_kernel_ir *ir, const uint32_t size[3], uint16_t
 /* A kernel that cannot tell its groups apart runs in groups that suit the processor, whatever size
  * it was given. The last ones may overhang the range. */
 static void
-regroup(const struct tf_kernel_ir *ir, struct plan *plan)
+regroup(const struct tf_kernel_ir *ir, bool is_hot, struct plan *plan)
 {
    struct tf_launch_facts *facts = &plan->hints.facts;
    struct tf_cpu_key *key = &plan->key;
@@ -105,9 +109,10 @@ regroup(const struct tf_kernel_ir *ir, struct plan *plan)
    for (unsigned i = 0; i < 3; i++)
       size[i] = plan->groups[i] * facts->local_size[i];
    /* Compiling takes thousands of times as long as such a launch, so they all share one shape. */
-   bool is_tiny =
-      !ir->has_loop && (uint64_t)size[0] * size[1] * size[2] > 1 &&
-      (uint64_t)DIV_ROUND_UP(size[0], MIN_VECTOR) * size[1] * size[2] <= MAX_TINY_VECTORS;
+   uint64_t vectors = (uint64_t)DIV_ROUND_UP(size[0], MIN_VECTOR) * size[1] * size[2];
+   bool is_tiny = !ir->has_loop && (uint64_t)size[0] * size[1] * size[2] > 1 &&
+                  (is_hot ? vectors < MIN_CRAMPED_VECTORS : vectors <= MAX_TINY_VECTORS);
+   plan->is_cramped = is_tiny && vectors >= MIN_CRAMPED_VECTORS;
    facts->local_size[0] = MIN_VECTOR;
    facts->local_size[1] = 1;
    if (!is_tiny)
@@ -135,8 +140,10 @@ is_worth_merging(const struct tf_kernel_ir *ir, const struct pipe_grid_info *gri
 
 static struct plan
 plan_launch(struct pipe_screen *screen, const struct tf_kernel_ir *ir,
-            const struct pipe_grid_info *grid, const struct tf_launch_hints *hints)
+            const struct pipe_grid_info *grid, const struct tf_launch_hints *hints,
+            uint64_t cramped_ns)
 {
+   bool is_hot = cramped_ns >= HOT_CRAMPED_NS;
    double items = 1;
    for (unsigned i = 0; i < 3; i++)
       items *= (double)grid->grid[i] * grid->block[i];
@@ -145,7 +152,7 @@ plan_launch(struct pipe_screen *screen, const struct tf_kernel_ir *ir,
       {.isa = ((struct tf_cpu_screen *)screen)->isa,
        .streams = hints->total_bytes > tf_topology()->cache_size},
       {grid->grid[0], grid->grid[1], grid->grid[2]},
-      .takes_draft = !hints->is_timed && tf_cpu_suits_draft(ir, items),
+      .takes_draft = !is_hot && !hints->is_timed && tf_cpu_suits_draft(ir, items),
    };
    uint16_t *local_size = plan.hints.facts.local_size;
    bool regroups = hints->is_whole && hints->facts.small_range &&
@@ -161,7 +168,7 @@ plan_launch(struct pipe_screen *screen, const struct tf_kernel_ir *ir,
    if (regroups && ir->sees_groups)
       memcpy(plan.key.merged_size, local_size, sizeof(plan.key.merged_size));
    if (regroups)
-      regroup(ir, &plan);
+      regroup(ir, is_hot, &plan);
    return plan;
 }
 
@@ -226,8 +233,9 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
 {
    struct tf_cpu_context_state *state = (struct tf_cpu_context_state *)context;
    struct tf_driver_kernel *kernel = state->base.kernel;
-   struct plan plan =
-      plan_launch(context->screen, tf_driver_kernel_ir(kernel), grid, state->base.hints);
+   _Atomic uint64_t *cramped_ns = tf_driver_kernel_tally(kernel);
+   struct plan plan = plan_launch(context->screen, tf_driver_kernel_ir(kernel), grid,
+                                  state->base.hints, *cramped_ns);
    memcpy(state->launch.size, plan.size, sizeof(plan.size));
    struct run run = {.inputs = state->base.inputs,
                      .launch = &state->launch,
@@ -241,8 +249,12 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
       query.takes_draft = false;
       variant = tf_driver_variant_acquire(kernel, &query, &log);
    }
-   if (variant && groups_left(&run))
-      tf_driver_variant_release(variant, run_variant(kernel, variant, &query, &run));
+   if (variant && groups_left(&run)) {
+      uint64_t elapsed = run_variant(kernel, variant, &query, &run);
+      tf_driver_variant_release(variant, elapsed);
+      if (plan.is_cramped)
+         *cramped_ns += elapsed;
+   }
    if (!variant)
       tf_driver_context_fail(&state->base, log);
    else if (run.lacks_memory)
@@ -255,7 +267,8 @@ void
 tf_cpu_compile_ahead(struct pipe_screen *screen, void *kernel, const struct pipe_grid_info *grid,
                      const struct tf_launch_hints *hints, const struct tf_image_slot_key *slots)
 {
-   struct plan plan = plan_launch(screen, tf_driver_kernel_ir(kernel), grid, hints);
+   struct plan plan = plan_launch(screen, tf_driver_kernel_ir(kernel), grid, hints,
+                                  *tf_driver_kernel_tally(kernel));
    struct tf_cpu_full_key key = {plan.key};
    size_t size = tf_kernel_ir_slot_count(tf_driver_kernel_ir(kernel)) * sizeof(*slots);
    memcpy(key.slots, slots, size);
@@ -274,7 +287,7 @@ tf_cpu_check_kernel(struct pipe_screen *screen, const struct tf_kernel_source *s
       const struct pipe_grid_info grid = {
          .block = {size[0], size[1], size[2]},
          .grid = {trial->groups[0], trial->groups[1], trial->groups[2]}};
-      plan = plan_launch(screen, source->ir, &grid, &trial->hints);
+      plan = plan_launch(screen, source->ir, &grid, &trial->hints, 0);
    }
    struct tf_cpu_full_key key = {plan.key};
    tf_driver_guess_slots(source->ir, trial, key.slots);
