@@ -10,7 +10,7 @@ if(NOT CMAKE_C_COMPILER AND NOT DEFINED ENV{CC})
   set(CMAKE_CXX_COMPILER ${TREFOIL_LLVM_ROOT}/bin/clang++)
 endif()
 
-project(Trefoil VERSION 0.4.0 LANGUAGES C CXX)
+project(Trefoil VERSION 0.5.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug also checks Mesa's assertions and NIR" FORCE)

@@ -26,12 +26,14 @@ TF_TEST(each_sampler_keeps_its_modes)
       "   out[0] = at(ramp, smooth, 1); out[1] = at(ramp, same, 9); out[2] = at(ramp, border, 9);\n"
       "   out[3] = at(ramp, repeat, 1.3f); out[4] = read_imagef(ramp, (int2)(2, 0)).x;\n"
       "   out[5] = read_imagef(ramp, border, (int2)(3, 0)).x;\n"
+      "   sampler_t copy = smooth; (void)smooth;\n"
+      "   out[6] = at(ramp, copy, 2); out[7] = at(ramp, 1 ? smooth : border, 3);\n"
       "}",
       "");
    TF_SET_ARG(kernel, 1, repeat);
    TF_SET_ARG(kernel, 2, ramp);
    TF_SET_ARG(kernel, 3, repeat);
-   const cl_float expected[] = {15, 40, 0, 20, 30, 40};
+   const cl_float expected[] = {15, 40, 0, 20, 30, 40, 25, 35};
    const cl_float *out = tf_run_kernel(kernel, sizeof(expected), NULL, 1, 1);
    for (unsigned i = 0; i < TF_COUNT(expected); i++)
       TF_CHECK_EQ(out[i], expected[i]);

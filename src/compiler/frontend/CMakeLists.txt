@@ -14,7 +14,7 @@ trefoil_embed(prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.cl)
 trefoil_embed(long_long ${CMAKE_CURRENT_SOURCE_DIR}/long_long.cl)
 
 add_library(tf_frontend STATIC addresses.c constant_casts.c conversions.c declaration.c fences.c files.c
-  hints.c interfaces.c
+  hints.c idle_code.c interfaces.c
   initializers.c cycles.c doubts.c layout.c lines.c structors.c variables.c link.c link_output.c
   pins.c reflect.c repair.c serve.c source.c spirv_check.c spirv_index.c spirv_tools.c tidy.c
   large_data.c long_long.c odd_layouts.c spirv_limits.c

@@ -192,34 +192,6 @@ broadcast_by_shuffling(LLVMModuleRef module, LLVMValueRef function)
       LLVMSetValueName2(function, shuffle, length);
 }
 
-/* spirv_to_nir refuses to use an undefined pointer, even where the program never comes. */
-static void
-define_pointers(LLVMValueRef function)
-{
-   for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b)) {
-      for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
-         for (int n = 0; !LLVMIsAPHINode(i) && n < LLVMGetNumOperands(i); n++) {
-            LLVMValueRef operand = LLVMGetOperand(i, n);
-            if (LLVMIsUndef(operand) && LLVMGetTypeKind(LLVMTypeOf(operand)) == LLVMPointerTypeKind)
-               LLVMSetOperand(i, n, LLVMConstNull(LLVMTypeOf(operand)));
-         }
-      }
-   }
-}
-
-/* Such a statement only keeps a C compiler from moving code, and the translator crashes on it. */
-static void
-remove_empty_assembly(LLVMModuleRef module)
-{
-   TF_FOREACH_INSTRUCTION(instr, module) {
-      size_t length = 1;
-      if (LLVMIsACallInst(instr) && LLVMIsAInlineAsm(LLVMGetCalledValue(instr)))
-         LLVMGetInlineAsmAsmString(LLVMGetCalledValue(instr), &length);
-      if (!length && !LLVMGetFirstUse(instr))
-         LLVMInstructionEraseFromParent(instr);
-   }
-}
-
 void
 tf_repair_before_translating(LLVMModuleRef module)
 {
@@ -237,9 +209,7 @@ tf_repair_before_translating(LLVMModuleRef module)
    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
       disguise_overload(f);
       broadcast_by_shuffling(module, f);
-      define_pointers(f);
    }
-   remove_empty_assembly(module);
    /* It knows printf only by its name in C. */
    LLVMValueRef cxx_printf = LLVMGetNamedFunction(module, "_Z6printfPU3AS2Kcz");
    if (cxx_printf)

@@ -7,6 +7,7 @@
 #include "compiler/frontend/constant_casts.h"
 #include "compiler/frontend/cycles.h"
 #include "compiler/frontend/declaration.h"
+#include "compiler/frontend/idle_code.h"
 #include "compiler/frontend/large_data.h"
 #include "compiler/frontend/lines.h"
 #include "compiler/frontend/long_long.h"
@@ -202,6 +203,7 @@ translate(void *mem_ctx, const struct tf_job *job, LLVMModuleRef module, char **
       .extension_count = support.extension_count,
       .always_contract = job->codegen_flags & TF_CODEGEN_MAD,
    };
+   tf_llvm_remove_idle_code(module);
    tf_llvm_fold_constant_casts(module);
    tf_llvm_replace_odd_layouts(module);
    tf_llvm_ease_large_data(module);

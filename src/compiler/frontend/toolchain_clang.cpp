@@ -15,6 +15,7 @@
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Serialization/ASTWriter.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -113,6 +114,36 @@ struct KeepInlineBodies : clang::ASTConsumer {
       return true;
    }
 };
+
+/* Clang makes a program-scope sampler where a call takes it. Any other use reads a variable that
+ * it never defines. */
+void
+make_samplers_where_read(clang::CodeGenerator &generator)
+{
+   llvm::Module &module = *generator.GetModule();
+   for (llvm::GlobalVariable &variable : llvm::make_early_inc_range(module.globals())) {
+      auto *sampler =
+         llvm::dyn_cast_or_null<clang::VarDecl>(generator.GetDeclForMangledName(variable.getName()));
+      if (!sampler || !sampler->getType()->isSamplerT() || !sampler->getAnyInitializer())
+         continue;
+      auto bits = sampler->getAnyInitializer()->IgnoreParenImpCasts()->getIntegerConstantExpr(
+         sampler->getASTContext());
+      for (llvm::User *user : llvm::make_early_inc_range(variable.users())) {
+         auto *load = llvm::dyn_cast<llvm::LoadInst>(user);
+         if (!bits || !load)
+            continue;
+         llvm::IRBuilder<> builder(load);
+         llvm::CallInst *call =
+            builder.CreateCall(module.getOrInsertFunction("__translate_sampler_initializer",
+                                                          load->getType(), builder.getInt32Ty()),
+                               builder.getInt32(bits->getZExtValue()));
+         load->replaceAllUsesWith(call);
+         load->eraseFromParent();
+      }
+      if (variable.use_empty())
+         variable.eraseFromParent();
+   }
+}
 
 /* The SPIR target, whose class is private to Clang, with the inline assembly of PTX. */
 struct PtxAssemblyTarget : clang::TargetInfo {
@@ -297,6 +328,8 @@ struct EmitIr : Action {
 
    void EndSourceFileAction() override
    {
+      if (generator->GetModule())
+         make_samplers_where_read(*generator);
       module.reset(generator->ReleaseModule());
    }
 
