@@ -16,6 +16,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug also checks Mesa's assertions and NIR" FORCE)
 endif()
 option(TREFOIL_WERROR "Treat compiler warnings as errors" OFF)
+option(TREFOIL_STATIC_LLVM "Link LLVM and Clang into the compile server, which then starts sooner" ON)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)

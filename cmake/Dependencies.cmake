@@ -35,14 +35,20 @@ target_compile_definitions(opencl_application INTERFACE
   CL_ENABLE_BETA_EXTENSIONS)
 target_include_directories(opencl_application INTERFACE ${PROJECT_SOURCE_DIR}/include)
 
+# A program with the property STATIC_LLVM gets its own copy of both.
+set(wants_static $<BOOL:$<TARGET_PROPERTY:STATIC_LLVM>>)
+add_library(static_llvm INTERFACE IMPORTED)
+file(GLOB archives ${TREFOIL_LLVM_ROOT}/lib/libLLVM*.a ${TREFOIL_LLVM_ROOT}/lib/libclang*.a)
+target_link_libraries(static_llvm INTERFACE "$<LINK_GROUP:RESCAN,${archives}>" z zstd)
+
 add_library(llvm INTERFACE IMPORTED)
 find_library(TREFOIL_LLVM_LIBRARY LLVM PATHS ${TREFOIL_LLVM_ROOT}/lib NO_DEFAULT_PATH REQUIRED)
-target_link_libraries(llvm INTERFACE ${TREFOIL_LLVM_LIBRARY})
+target_link_libraries(llvm INTERFACE $<IF:${wants_static},static_llvm,${TREFOIL_LLVM_LIBRARY}>)
 target_include_directories(llvm INTERFACE ${TREFOIL_LLVM_ROOT}/include)
 
 add_library(clang INTERFACE IMPORTED)
 find_library(TREFOIL_CLANG_LIBRARY clang-cpp PATHS ${TREFOIL_LLVM_ROOT}/lib NO_DEFAULT_PATH REQUIRED)
-target_link_libraries(clang INTERFACE ${TREFOIL_CLANG_LIBRARY} llvm)
+target_link_libraries(clang INTERFACE $<$<NOT:${wants_static}>:${TREFOIL_CLANG_LIBRARY}> llvm)
 
 execute_process(COMMAND ${TREFOIL_LLVM_ROOT}/bin/llvm-config --version
   OUTPUT_VARIABLE llvm_version COMMAND_ERROR_IS_FATAL ANY)
@@ -52,6 +58,7 @@ string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
 add_library(spirv_translator INTERFACE IMPORTED)
 pkg_check_modules(packaged_translator QUIET IMPORTED_TARGET LLVMSPIRVLib)
 if(packaged_translator_VERSION MATCHES "^${llvm_major}\\.")
+  set(TREFOIL_STATIC_LLVM OFF) # That translator loads the shared LLVM, and one process takes only one.
   set(translator_build ${packaged_translator_VERSION})
   find_path(TREFOIL_TRANSLATOR_HEADERS LLVMSPIRVLib.h HINTS ${packaged_translator_INCLUDEDIR}
     PATH_SUFFIXES LLVMSPIRVLib REQUIRED)

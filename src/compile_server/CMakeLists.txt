@@ -6,3 +6,8 @@ add_executable(trefoil-compile-server server.c guard.c wire.c)
 target_link_libraries(trefoil-compile-server PRIVATE tf_util)
 set_target_properties(trefoil-compile-server PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${TREFOIL_PRIVATE_DIR} LINKER_LANGUAGE CXX)
+if(TREFOIL_STATIC_LLVM)
+  set_target_properties(trefoil-compile-server PROPERTIES STATIC_LLVM ON)
+  # Relocating LLVM's tables would double the time to start.
+  target_link_options(trefoil-compile-server PRIVATE -no-pie)
+endif()

@@ -195,6 +195,7 @@ serve(void *data)
          tf_signal_wait_for(&queue->worker_call, calls, WORKER_DELAY_NS);
          simple_mtx_lock(&queue->lock);
       }
+      bool was_urgent = queue->is_urgent;
       queue->is_urgent = false;
       bool puts_off = false;
       for (int64_t last_retiring = 0; !queue->helper_count && !tf_process.is_out_of_patience &&
@@ -215,7 +216,8 @@ serve(void *data)
       tf_process.awake_workers--;
       calls = tf_signal_count(&queue->worker_call);
       simple_mtx_unlock(&queue->lock);
-      tf_signal_wait(&queue->worker_call, calls, 0);
+      /* An application that flushes does so again soon, and would pay for each waking. */
+      tf_signal_wait(&queue->worker_call, calls, was_urgent ? TF_SPIN_NS : 0);
       simple_mtx_lock(&queue->lock);
    }
    simple_mtx_unlock(&queue->lock);
@@ -336,10 +338,8 @@ wait_locked(struct tf_queue *queue, struct goal goal)
          uint32_t seen = tf_signal_count(&queue->progress);
          if (is_reached(queue, goal))
             break;
-         /* A spinning thread would take a core from the kernel that it waits for. */
-         bool cores_are_busy = queue->executing && tf_device_runs_on_host(queue->device);
          simple_mtx_unlock(&queue->lock);
-         tf_signal_wait(&queue->progress, seen, cores_are_busy ? 0 : TF_SPIN_NS);
+         tf_signal_wait(&queue->progress, seen, TF_SPIN_NS);
          simple_mtx_lock(&queue->lock);
       }
    }
