@@ -15,7 +15,7 @@ endfunction()
 
 # The cpu driver makes other code under each of these. Without one, short launches run drafts.
 set(cpu_settings TREFOIL_CPU=avx2 TREFOIL_CPU=baseline TREFOIL_DEBUG=eager TREFOIL_DEBUG=calls
-  TREFOIL_DEBUG=nodrafts TREFOIL_DEBUG=parts TREFOIL_DEBUG=spread)
+  TREFOIL_DEBUG=brisk TREFOIL_DEBUG=nodrafts TREFOIL_DEBUG=parts TREFOIL_DEBUG=spread)
 function(trefoil_add_cpu_variants name)
   if(NOT cpu IN_LIST TREFOIL_TEST_DEVICES)
     return()

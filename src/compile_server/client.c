@@ -21,7 +21,7 @@
 
 #define MAX_SERVERS 17
 /* About how long a server takes to load LLVM and Clang. */
-#define LOADING_NS 25000000
+#define LOADING_NS 10000000
 
 struct server {
    int socket; /* Zero if it is not running. Changes only under the lock, for the sake of fork. */

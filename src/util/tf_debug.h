@@ -27,6 +27,7 @@ enum tf_debug_flag {
    TF_DEBUG_NO_MERGING = 1 << 25,
    TF_DEBUG_NO_BATCHES = 1 << 26,
    TF_DEBUG_SPREAD = 1 << 27,
+   TF_DEBUG_BRISK = 1 << 28,
 };
 
 unsigned tf_debug_parse(const char *text);

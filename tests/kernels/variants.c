@@ -114,3 +114,26 @@ TF_TEST(nor_do_they_once_a_kernel_is_hot)
    TF_OK(clReleaseMemObject(table));
    TF_OK(clReleaseMemObject(sums));
 }
+
+/* Long enough for the best code to take over on the way. */
+TF_TEST(each_group_of_a_long_launch_runs_once)
+{
+   tf_need_cpu_driver();
+   const cl_uint steps = 100000;
+   size_t items =
+      (size_t)TF_QUERY(cl_uint, clGetDeviceInfo, tf_device(), CL_DEVICE_MAX_COMPUTE_UNITS) << 17;
+   cl_kernel kernel =
+      tf_build_kernel("kernel void k(global uint *x, uint steps) {\n"
+                      "   uint state = get_global_id(0) % 2 + 1;\n"
+                      "   for (uint i = 0; i < steps; i++) state = state * 69069 ^ i;\n"
+                      "   x[get_global_id(0)] += state;\n"
+                      "}",
+                      "");
+   TF_SET_ARG(kernel, 1, steps);
+   const cl_uint *result = tf_run_kernel(kernel, items * sizeof(cl_uint), NULL, items, 0);
+   cl_uint expected[] = {1, 2};
+   for (cl_uint i = 0; i < 2 * steps; i++)
+      expected[i % 2] = expected[i % 2] * 69069 ^ i / 2;
+   for (size_t i = 0; i < items; i++)
+      TF_CHECK_MSG(result[i] == expected[i % 2], "work-item %zu", i);
+}

@@ -80,7 +80,7 @@ class Trace(ToolTest):
         threads = {event["tid"]: event["args"]["name"] for event in named(events, "thread_name")}
         self.assertEqual(
             sorted((event["args"]["kernel"], threads[event["tid"]])
-                   for event in named(events, "make a draft") + named(events, "make machine code")),
+                   for event in events if event["name"].startswith("make ")),
             [("queued", "trefoil-compile"), ("recorded", "trefoil-compile")])
 
     def test_statistics_are_the_sums_of_the_trace(self) -> None:

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "drivers/common/order.h"
-#include "util/tf_debug.h"
 
 /* The least recently used shape makes way for a new one. */
 #define MAX_SHAPES 24
@@ -54,14 +53,29 @@ input_value(const void *inputs, uint32_t offset, uint32_t size)
    return size == 8 ? field->wide : field->narrow;
 }
 
+static void
+order_best(struct tf_driver_kernel *kernel, struct tf_kernel_variant *general,
+           struct tf_variant_key key, struct tf_variant_query query)
+{
+   key.is_brisk = query.takes_draft = false;
+   struct tf_order *order = tf_order_create(kernel, &key, &query);
+   general->has_ordered_best |= order && !key.constant_count;
+   if (order)
+      tf_order_post(order, TF_TASK_OPTIONAL, general,
+                    key.constant_count ? &general->tuned[general->tunings++] : &general->best);
+}
+
 /* Notes which arguments hold their values, and orders a variant for them when it is time. */
 static void
 watch(struct tf_driver_kernel *kernel, struct tf_kernel_variant *general,
       const struct tf_variant_query *query)
 {
-   uint64_t now = general->base.run_ns, hot = tf_debug(TF_DEBUG_EAGER) ? 0 : HOT_NS;
+   const struct tf_kernel_variant *best = general->best;
+   uint64_t now = general->base.run_ns + (best ? best->base.run_ns : 0);
+   uint64_t hot = tf_debug(TF_DEBUG_EAGER) ? 0 : HOT_NS;
    struct tf_variant_key key = general->key;
-   for (unsigned i = 0; i < general->candidates.count; i++) {
+   for (unsigned i = 0; general->tunings < TF_MAX_TUNED_PER_SHAPE && i < general->candidates.count;
+        i++) {
       struct tf_constant constant = {general->candidates.inputs[i].offset,
                                      general->candidates.inputs[i].size};
       constant.value = input_value(query->inputs, constant.offset, constant.size);
@@ -71,13 +85,11 @@ watch(struct tf_driver_kernel *kernel, struct tf_kernel_variant *general,
       if (now - general->held_since[i] >= hot / 2)
          key.constants[key.constant_count++] = constant;
    }
-   if (general->orderer) {
+   bool can_gain = key.constant_count || (key.is_brisk && !general->has_ordered_best);
+   if (general->orderer)
       general->last_tuning_ns = now;
-   } else if (key.constant_count && now - general->last_tuning_ns >= hot) {
-      struct tf_order *order = tf_order_create(kernel, &key, query);
-      if (order)
-         tf_order_post(order, TF_TASK_OPTIONAL, general, &general->tuned[general->tunings++]);
-   }
+   else if (can_gain && now - general->last_tuning_ns >= hot)
+      order_best(kernel, general, key, *query);
 }
 
 static struct tf_kernel_variant *
@@ -104,6 +116,7 @@ tf_variant_key_of(const struct tf_variant_query *query)
       .small_buffers = query->hints->largest_buffer < TF_SMALL_BUFFER,
       .distinct_buffers = query->hints->has_distinct_buffers,
       .unaligned_buffers = query->hints->has_unaligned_buffers,
+      .is_brisk = query->takes_brisk && !tf_debug(TF_BEST_CODE_FLAGS),
    };
 }
 
@@ -208,11 +221,10 @@ tf_driver_variant_acquire(struct tf_driver_kernel *kernel, const struct tf_varia
    struct tf_kernel_variant *general = find_shape(kernel, query, log);
    struct tf_kernel_variant *variant = general ? find_tuned(general, query->inputs) : NULL;
    if (general && !variant) {
-      if (general->candidates.count && !general->base.is_draft &&
-          general->tunings < TF_MAX_TUNED_PER_SHAPE)
+      if (!general->base.is_draft)
          watch(kernel, general, query);
       variant = find_tuned(general, query->inputs);
-      variant = variant ? variant : general;
+      variant = variant ? variant : general->best ? general->best : general;
    }
    if (variant)
       variant->references++;

@@ -1,8 +1,9 @@
 /* A kernel in one of our drivers: its NIR, and the variants that have been compiled from it.
  *
  * A launch first gets a variant for its shape; if it is short, a draft will do until optimised code
- * is ready. If that turns hot while some arguments keep their values, a variant with those values
- * built in is compiled in the background and takes over. */
+ * is ready. That may be brisk, which spares the compiler what gains least. If it turns hot, the
+ * best code is compiled in the background and takes over, with any arguments built in that keep
+ * their values. */
 #pragma once
 
 #include <stdatomic.h>
@@ -28,6 +29,7 @@ struct tf_driver_kernel;
 struct tf_driver_variant {
    void *loaded;
    bool is_draft; /* Quick to compile, and slow to run. */
+   bool is_brisk;
    _Atomic uint64_t run_ns;
    /* For the driver's own estimates. */
    _Atomic float ns_per_group;
@@ -47,7 +49,7 @@ struct tf_variant_query {
    const void *inputs;
    const void *driver_key; /* Whatever else the code depends on, with its padding zeroed. */
    size_t driver_key_size; /* The same for all launches of a kernel. */
-   bool takes_draft;
+   bool takes_draft, takes_brisk;
 };
 
 /* Compiles if need be. On failure it returns NULL, with a log from malloc, or none if memory ran

@@ -6,12 +6,9 @@
 
 #include "compiler/cache.h"
 #include "util/os_time.h"
-#include "util/tf_debug.h"
 #include "util/tf_thread.h"
 #include "util/tf_trace.h"
 
-/* It is the server that dumps. */
-#define DUMP_FLAGS (TF_DEBUG_NIR | TF_DEBUG_LLVM | TF_DEBUG_ASSEMBLY | TF_DEBUG_REPORT)
 #define MAX_NAME_SIZE 1024
 
 struct tf_order {
@@ -34,8 +31,11 @@ tf_kernel_variant_create(const struct tf_driver_kernel *kernel, const struct tf_
    struct tf_kernel_variant *variant = calloc(1, sizeof(*variant) + query->driver_key_size);
    if (!variant)
       return NULL;
-   *variant = (struct tf_kernel_variant){
-      .screen = kernel->screen, .loader = kernel->loader, .references = 1, .key = *key};
+   *variant = (struct tf_kernel_variant){.base.is_brisk = key->is_brisk,
+                                         .screen = kernel->screen,
+                                         .loader = kernel->loader,
+                                         .references = 1,
+                                         .key = *key};
    memcpy(variant->driver_key, query->driver_key, query->driver_key_size);
    return variant;
 }
@@ -47,6 +47,7 @@ tf_kernel_variant_release(struct tf_kernel_variant *variant)
       return;
    tf_kernel_variant_release(variant->successor);
    tf_kernel_variant_release(variant->draft);
+   tf_kernel_variant_release(variant->best);
    for (unsigned i = 0; i < TF_MAX_TUNED_PER_SHAPE; i++)
       tf_kernel_variant_release(variant->tuned[i]);
    for (unsigned i = 0; i < TF_MAX_RIVALS; i++)
@@ -93,10 +94,7 @@ tf_order_create(const struct tf_driver_kernel *kernel, const struct tf_variant_k
       return NULL;
    order->variant = tf_kernel_variant_create(kernel, key, query);
    snprintf(order->name, sizeof(order->name), "%s", kernel->source.signature->name);
-   /* Only a shape is ever replaced, and arguments are built in for the sake of speed. */
-   order->takes_draft =
-      !key->constant_count && query->takes_draft &&
-      !tf_debug(DUMP_FLAGS | TF_DEBUG_EAGER | TF_DEBUG_CALLS | TF_DEBUG_NO_DRAFTS);
+   order->takes_draft = query->takes_draft && !tf_debug(TF_BEST_CODE_FLAGS | TF_DEBUG_BRISK);
 
    const struct tf_kernel_ir *ir = kernel->source.ir;
    order->input_size = ir->input_size;
@@ -128,7 +126,8 @@ static bool
 is_cached(struct tf_order *order)
 {
    for (unsigned is_draft = 0;
-        is_draft <= order->takes_draft && !order->reply.data && !tf_debug(DUMP_FLAGS); is_draft++) {
+        is_draft <= order->takes_draft && !order->reply.data && !tf_debug(TF_DUMP_FLAGS);
+        is_draft++) {
       blake3_hash hash;
       choose_grade(order, is_draft, hash);
       tf_cache_load_reply(hash, &order->reply);
@@ -186,7 +185,10 @@ tf_order_fulfil(struct tf_order *order, char **log)
       load(order, log);
    else
       SWAP(*log, order->reply.log);
-   tf_trace_build(start, order->variant->base.is_draft ? "make a draft" : "make machine code",
+   tf_trace_build(start,
+                  order->variant->base.is_draft   ? "make a draft"
+                  : order->variant->base.is_brisk ? "make brisk code"
+                                                  : "make machine code",
                   order->name);
    struct tf_kernel_variant *variant = NULL;
    if (order->variant->base.loaded)

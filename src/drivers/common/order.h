@@ -6,8 +6,12 @@
 #include "drivers/common/background.h"
 #include "drivers/common/kernel.h"
 #include "util/simple_mtx.h"
+#include "util/tf_debug.h"
 
 #define TF_MAX_TUNED_PER_SHAPE 4
+/* It is the server that dumps. */
+#define TF_DUMP_FLAGS (TF_DEBUG_NIR | TF_DEBUG_LLVM | TF_DEBUG_ASSEMBLY | TF_DEBUG_REPORT)
+#define TF_BEST_CODE_FLAGS (TF_DUMP_FLAGS | TF_DEBUG_EAGER | TF_DEBUG_CALLS | TF_DEBUG_NO_DRAFTS)
 
 struct tf_kernel_variant {
    struct tf_driver_variant base;
@@ -31,6 +35,8 @@ struct tf_kernel_variant {
    uint64_t last_tuning_ns;
    unsigned tunings; /* Started. */
    _Atomic(struct tf_kernel_variant *) tuned[TF_MAX_TUNED_PER_SHAPE];
+   bool has_ordered_best;
+   _Atomic(struct tf_kernel_variant *) best; /* Of a brisk one, for any arguments. */
    uint8_t driver_key[];
 };
 

@@ -29,7 +29,8 @@ struct tf_variant_key {
    uint8_t distinct_buffers; /* No two overlap. */
    uint8_t unaligned_buffers;
    uint8_t is_draft; /* Only in a request. */
-   uint8_t unused[4];
+   uint8_t is_brisk; /* Optimised only as far as that is quickly done. */
+   uint8_t unused[3];
    uint32_t constant_count;
    struct tf_constant {
       uint32_t offset, size;

@@ -106,6 +106,27 @@ const struct tf_cpu_code *tf_cpu_race_enter(struct tf_driver_kernel *kernel,
                                             const struct tf_variant_query *query);
 void tf_cpu_race_run(struct tf_cpu_race *race, const struct tf_job jobs[2]);
 
+/* Lets better code take over from a brisk variant in mid-launch. */
+struct tf_cpu_relay {
+   void (*run)(void *data, const struct tf_cpu_code *code, uint64_t begin, uint64_t end);
+   void *data;
+   struct tf_driver_kernel *kernel;
+   struct tf_driver_variant *first;
+   const struct tf_variant_query *query;
+
+   _Atomic(struct tf_driver_variant *) second;
+   uint64_t count;
+   _Atomic uint64_t done;
+   int64_t start;
+   _Atomic int64_t next_look;
+   uint64_t credited_ns; /* To the first variant. */
+};
+
+/* If the job may be long, makes it run through the relay, whose first five fields must be set. */
+void tf_cpu_relay_begin(struct tf_cpu_relay *relay, struct tf_job *job);
+/* Returns the time with which it has credited the first variant. */
+uint64_t tf_cpu_relay_end(struct tf_cpu_relay *relay);
+
 /* The calling thread's memory for running groups. */
 struct tf_cpu_workspace {
    void *local_memory, *private_memory, *saved_values;

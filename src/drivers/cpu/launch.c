@@ -40,15 +40,15 @@ struct run {
 };
 
 static void
-run_groups(void *data, uint64_t begin, uint64_t end)
+run_groups(void *data, const struct tf_cpu_code *code, uint64_t begin, uint64_t end)
 {
    struct run *run = data;
    struct tf_cpu_workspace memory;
-   if (!tf_cpu_workspace_get(&run->code->header, &memory)) {
+   if (!tf_cpu_workspace_get(&code->header, &memory)) {
       run->lacks_memory = true;
       return;
    }
-   bool flushes = run->code->header.flushes_denormals;
+   bool flushes = code->header.flushes_denormals;
    if (flushes)
       tf_fp_mode_enter(TF_FP_MODE_FLUSHING);
    begin += run->first_group;
@@ -57,12 +57,12 @@ run_groups(void *data, uint64_t begin, uint64_t end)
    uint32_t y = row % run->groups[1], z = row / run->groups[1];
    for (uint64_t left = end - begin; left; x = 0) {
       uint32_t count = MIN2(left, run->groups[0] - x);
-      if (!run->code->header.strand_count)
-         run->code->entry(run->inputs, run->launch, memory.local_memory, memory.private_memory,
-                          memory.saved_values, x, x + count, y, z);
-      for (uint32_t i = 0; run->code->header.strand_count && i < count; i++)
+      if (!code->header.strand_count)
+         code->entry(run->inputs, run->launch, memory.local_memory, memory.private_memory,
+                     memory.saved_values, x, x + count, y, z);
+      for (uint32_t i = 0; code->header.strand_count && i < count; i++)
          tf_cpu_run_strands(
-            &(struct tf_cpu_call){run->code, run->inputs, run->launch, memory, x + i, y, z});
+            &(struct tf_cpu_call){code, run->inputs, run->launch, memory, x + i, y, z});
       left -= count;
       if (++y == run->groups[1]) {
          y = 0;
@@ -71,6 +71,12 @@ run_groups(void *data, uint64_t begin, uint64_t end)
    }
    if (flushes)
       tf_fp_mode_enter(TF_FP_MODE_DEFAULT);
+}
+
+static void
+run_range(void *data, uint64_t begin, uint64_t end)
+{
+   run_groups(data, ((struct run *)data)->code, begin, end);
 }
 
 static void
@@ -185,7 +191,7 @@ run_draft(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
 {
    uint64_t work;
    run->code = draft->loaded;
-   run->first_group = tf_cpu_run_draft(&(struct tf_job){run_groups, run, groups_left(run)},
+   run->first_group = tf_cpu_run_draft(&(struct tf_job){run_range, run, groups_left(run)},
                                        tf_driver_kernel_ir(kernel), run->code, &work);
    uint64_t before = atomic_fetch_add(&draft->work, work);
    if (!groups_left(run) && before < HOT_DRAFT_WORK && before + work >= HOT_DRAFT_WORK)
@@ -199,10 +205,11 @@ run_heat(struct tf_cpu_race *race, const struct tf_job *job, const struct tf_cpu
 {
    struct run *run = job->data, rivals_run = *run;
    rivals_run.code = rival;
-   tf_cpu_race_run(race, (struct tf_job[]){*job, {run_groups, &rivals_run}});
+   tf_cpu_race_run(race, (struct tf_job[]){*job, {run_range, &rivals_run}});
    run->lacks_memory |= rivals_run.lacks_memory;
 }
 
+/* Returns the time with which the variant has yet to be credited. */
 static uint64_t
 run_variant(struct tf_driver_kernel *kernel, struct tf_driver_variant *variant,
             const struct tf_variant_query *query, struct run *run)
@@ -214,7 +221,10 @@ run_variant(struct tf_driver_kernel *kernel, struct tf_driver_variant *variant,
    float ns_per_group = atomic_load_explicit(&variant->ns_per_group, memory_order_relaxed);
    run->code = leader ? leader : code;
    int64_t start = os_time_get_nano();
-   const struct tf_job job = {run_groups, run, count, (uint64_t)ceilf(ns_per_group * (float)count)};
+   struct tf_job job = {run_range, run, count, (uint64_t)ceilf(ns_per_group * (float)count)};
+   struct tf_cpu_relay relay = {run_groups, run, kernel, variant, query};
+   if (variant->is_brisk)
+      tf_cpu_relay_begin(&relay, &job);
    if (rival)
       run_heat(&code->race, &job, rival);
    else if (code->header.atomics)
@@ -225,7 +235,7 @@ run_variant(struct tf_driver_kernel *kernel, struct tf_driver_variant *variant,
    /* Whether the job was shared or not, this is a lower bound, and so errs towards fewer pieces. */
    atomic_store_explicit(&variant->ns_per_group, (float)elapsed / (float)count,
                          memory_order_relaxed);
-   return elapsed;
+   return elapsed - tf_cpu_relay_end(&relay);
 }
 
 void
@@ -241,8 +251,12 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
                      .launch = &state->launch,
                      .groups = {plan.groups[0], plan.groups[1], plan.groups[2]}};
    struct tf_cpu_full_key key;
-   struct tf_variant_query query = {&plan.hints, run.inputs, &key,
-                                    tf_cpu_complete_key(state, plan.key, &key), plan.takes_draft};
+   struct tf_variant_query query = {&plan.hints,
+                                    run.inputs,
+                                    &key,
+                                    tf_cpu_complete_key(state, plan.key, &key),
+                                    plan.takes_draft,
+                                    !state->base.hints->is_timed};
    char *log;
    struct tf_driver_variant *variant = tf_driver_variant_acquire(kernel, &query, &log);
    if (variant && variant->is_draft && !run_draft(kernel, variant, &query, &run)) {
@@ -273,8 +287,9 @@ tf_cpu_compile_ahead(struct pipe_screen *screen, void *kernel, const struct pipe
    size_t size = tf_kernel_ir_slot_count(tf_driver_kernel_ir(kernel)) * sizeof(*slots);
    memcpy(key.slots, slots, size);
    size += offsetof(struct tf_cpu_full_key, slots);
-   tf_driver_variant_order_ahead(
-      kernel, &(struct tf_variant_query){&plan.hints, NULL, &key, size, plan.takes_draft});
+   tf_driver_variant_order_ahead(kernel,
+                                 &(struct tf_variant_query){&plan.hints, NULL, &key, size,
+                                                            plan.takes_draft, !hints->is_timed});
 }
 
 bool

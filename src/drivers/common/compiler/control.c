@@ -317,7 +317,7 @@ emit_loop(struct tf_translator *t, nir_loop *nir)
       struct tf_value all = lanes_where(t, NULL, true);
       loop.running = tf_slot_create(t, LLVMTypeOf(all.parts[0]), all.count, false);
       tf_slot_store(t, &loop.running, all);
-   } else if (t->chunk && outer.count && gains_from_no_mask(t, nir)) {
+   } else if (t->chunk && outer.count && !t->is_terse && gains_from_no_mask(t, nir)) {
       /* Most masks come from a test of bounds, which all lanes pass but at the range's edge. */
       LLVMBasicBlockRef masked = tf_new_block(t);
       tf_go_on_if(t, tf_call(t, "llvm.expect", tf_all(t, outer), tf_int(t, 1, true)), masked);

@@ -37,7 +37,8 @@ find_machine(struct tf_translator *t, const struct tf_machine_description *descr
       char *name;
       LLVMTargetMachineRef machine;
    } grades[2];
-   __auto_type kept = &grades[description->is_hasty];
+   bool is_hasty = description->effort == TF_NO_EFFORT;
+   __auto_type kept = &grades[is_hasty];
    char *name = ralloc_asprintf(NULL, "%s %s %s", description->triple, description->processor,
                                 description->features);
    bool fits = kept->machine && strcmp(kept->name, name) == 0;
@@ -56,7 +57,7 @@ find_machine(struct tf_translator *t, const struct tf_machine_description *descr
    }
    return kept->machine = LLVMCreateTargetMachine(
              target, description->triple, description->processor, description->features,
-             description->is_hasty ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
+             is_hasty ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
              LLVMCodeModelSmall);
 }
 
@@ -84,6 +85,25 @@ limit_sums(bool are_short)
    set_option(are_short ? "-scalar-evolution-huge-expr-threshold=256"
                         : "-scalar-evolution-huge-expr-threshold=1048576");
    were_short = are_short;
+}
+
+/* Together they take a fifth of the code generator's time, and gain a few percent. */
+static void
+skip_polishing(bool skips)
+{
+   static const char *const options[] = {
+      "-disable-block-placement", "-disable-branch-fold",    "-disable-cgp",
+      "-disable-copyprop",        "-disable-early-taildup",  "-disable-lsr",
+      "-disable-machine-cse",     "-disable-machine-licm",   "-disable-machine-sink",
+      "-disable-peephole",        "-disable-tail-duplicate", "-disable-x86-domain-reassignment",
+   };
+   static bool skipped;
+   for (unsigned i = 0; skips != skipped && i < ARRAY_SIZE(options); i++) {
+      char option[64];
+      snprintf(option, sizeof(option), "%s=%d", options[i], skips);
+      set_option(option);
+   }
+   skipped = skips;
 }
 
 LLVMTargetMachineRef
@@ -195,11 +215,12 @@ tf_machine_generate(struct tf_translator *t, LLVMTargetMachineRef machine,
                     const struct tf_machine_description *description)
 {
    limit_sums(t->has_long_function);
+   skip_polishing(description->effort == TF_SOME_EFFORT);
    if (t->has_long_function && t->cuts_long_functions)
       tf_parts_split(t);
    tf_lines_finish(t);
    bool is_valid = optimize(t, machine, description->passes);
-   if (is_valid && !description->is_hasty) {
+   if (is_valid && description->effort != TF_NO_EFFORT) {
       tf_expand_class_tests(t);
       tf_break_sums(t);
    }

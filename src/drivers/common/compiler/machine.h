@@ -6,12 +6,19 @@
 
 #include "drivers/common/compiler/translator.h"
 
+/* Of the code generator. */
+enum tf_effort {
+   TF_FULL_EFFORT,
+   TF_SOME_EFFORT,
+   TF_NO_EFFORT,
+};
+
 struct tf_machine_description {
    const char *triple, *processor, *features;
    const char *passes; /* In the syntax of `opt -passes`. */
    LLVMCodeGenFileType output;
    void (*mend)(struct tf_translator *t); /* Changes the optimised module, or is NULL. */
-   bool is_hasty;                         /* The code generator does not optimise. */
+   enum tf_effort effort;
    size_t max_stack_size; /* Of the functions' large frames together; 0 for no limit. */
 };
 

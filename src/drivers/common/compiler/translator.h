@@ -49,6 +49,7 @@ struct tf_translator {
    LLVMValueRef saved_values; /* Memory for what lives across barriers; needless with one chunk. */
    bool keeps_lines;          /* The machine code gets a line table, if the shader has lines. */
    bool cuts_long_functions;
+   bool is_terse;                /* Each thing is done one way, with no faster one beside it. */
    struct tf_findings *findings; /* NULL unless a report is wanted. */
 
    /* It may read these. */

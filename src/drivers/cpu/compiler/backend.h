@@ -82,11 +82,13 @@ struct tf_lanes tf_cpu_choose_lanes(nir_shader *nir, unsigned subgroup, enum tf_
 struct tf_lanes tf_cpu_choose_pieces(nir_shader *nir, unsigned width, enum tf_cpu_isa isa);
 struct tf_cpu_plan {
    struct tf_lanes lanes;
-   bool has_strands, spreads_loops, may_spread_vectors;
+   bool has_strands, spreads_loops, may_spread_vectors, is_terse;
    unsigned components; /* 0 unless vectors are spread. */
 };
 /* May replace the request's shader. */
 struct tf_cpu_plan tf_cpu_plan_lanes(struct tf_variant_request *request, unsigned subgroup);
+/* Gives up some speed of a long kernel, for less code to compile. */
+void tf_cpu_economize(nir_shader *nir, struct tf_cpu_plan *plan);
 
 /* Translation. */
 

@@ -5,6 +5,10 @@
 
 /* Vector instructions, counted over all pieces. */
 #define CODE_BUDGET 3000
+#define BRISK_CODE_BUDGET 600
+/* What a scattered access counts for in that, and how many get their fastest code. */
+#define SCATTERED_WEIGHT 30
+#define BRISK_SCATTERED_BUDGET 16
 /* Bytes of private memory for a chunk, beyond which it leaves the first-level cache. */
 #define PRIVATE_BUDGET 16384
 #define VECTOR_PORTS 2
@@ -38,6 +42,7 @@ loop_around(const nir_cf_node *node)
 
 struct demand {
    unsigned instructions, wide_instructions, registers;
+   unsigned scattered_accesses;
    unsigned ragged_gathers;      /* In loops that lanes leave one by one. */
    double arithmetic, gathering; /* Weighed by how deep in loops they lie. */
    double wide_gathering;        /* Likewise, the components of wide vectors at scattered places. */
@@ -104,6 +109,15 @@ gathers(const struct tf_shapes *shapes, nir_instr *instr)
    const struct tf_shape *offset =
       tf_shape_of(shapes, nir_get_scalar(nir_get_io_offset_src(load)->ssa, 0));
    return offset->level == TF_LANE && !offset->is_regular;
+}
+
+static bool
+is_scattered(const struct tf_shapes *shapes, nir_instr *instr)
+{
+   nir_src *offset = instr->type == nir_instr_type_intrinsic
+                        ? nir_get_io_offset_src(nir_instr_as_intrinsic(instr))
+                        : NULL;
+   return offset && tf_shape_of(shapes, nir_get_scalar(offset->ssa, 0))->level == TF_LANE;
 }
 
 static unsigned
@@ -180,6 +194,7 @@ measure(const struct tf_shapes *shapes, struct demand *demand)
             weight = 0;
          demand->instructions += def ? weight : instr->type == nir_instr_type_intrinsic;
          demand->wide_instructions += def && def->bit_size == 64 ? weight : 0;
+         demand->scattered_accesses += is_scattered(shapes, instr);
          bool is_ragged_gather = is_ragged(shapes, loop) && gathers(shapes, instr);
          demand->ragged_gathers += is_ragged_gather;
          demand->gathering += frequency * is_ragged_gather;
@@ -221,6 +236,17 @@ register_count(enum tf_cpu_isa isa)
    return isa >= TF_CPU_AVX512 ? 32 : 16;
 }
 
+static struct tf_shapes *
+measure_one_piece(void *mem_ctx, nir_shader *nir, const struct tf_lanes *lanes,
+                  struct demand *demand)
+{
+   *demand = (struct demand){0};
+   struct tf_shapes *all = tf_shapes_analyze(mem_ctx, nir, lanes);
+   for (struct tf_shapes *shapes = all; shapes->impl; shapes++)
+      measure(shapes, demand);
+   return all;
+}
+
 /* Returns the pieces that suit that demand. */
 static unsigned
 survey(nir_shader *nir, unsigned subgroup, unsigned width, enum tf_cpu_isa isa,
@@ -229,10 +255,7 @@ survey(nir_shader *nir, unsigned subgroup, unsigned width, enum tf_cpu_isa isa,
    const uint16_t *size = nir->info.workgroup_size;
    struct tf_lanes narrowest = tf_cpu_lay_out(size, subgroup, width, 1);
    void *mem_ctx = ralloc_context(NULL);
-   *demand = (struct demand){0};
-   struct tf_shapes *all = tf_shapes_analyze(mem_ctx, nir, &narrowest);
-   for (struct tf_shapes *shapes = all; shapes->impl; shapes++)
-      measure(shapes, demand);
+   struct tf_shapes *all = measure_one_piece(mem_ctx, nir, &narrowest, demand);
    struct demand own = *demand;
    /* Where each piece is a row, what does not depend on y is loaded and computed once for all. */
    if (size[0] <= width && size[1] > 1 && demand->has_even_loop && !all[1].impl) {
@@ -283,4 +306,24 @@ tf_cpu_choose_lanes(nir_shader *nir, unsigned subgroup, enum tf_cpu_isa isa, boo
        4 * demand.wide_instructions > 3 * demand.instructions)
       return tf_cpu_lay_out(size, 0, MAX2(width / 2, 1), 1);
    return tf_cpu_lay_out(size, subgroup, width, pieces);
+}
+
+void
+tf_cpu_economize(nir_shader *nir, struct tf_cpu_plan *plan)
+{
+   const uint16_t *group = nir->info.workgroup_size;
+   const struct tf_lanes best = plan->lanes;
+   const struct tf_lanes narrowest = tf_cpu_lay_out(group, best.subgroup, best.width, 1);
+   void *mem_ctx = ralloc_context(NULL);
+   struct demand demand;
+   measure_one_piece(mem_ctx, nir, &narrowest, &demand);
+   ralloc_free(mem_ctx);
+
+   unsigned size = demand.instructions + SCATTERED_WEIGHT * demand.scattered_accesses;
+   unsigned pieces = best.pieces;
+   while (pieces > 1 && pieces * size > BRISK_CODE_BUDGET)
+      pieces /= 2;
+   if (pieces < best.pieces && !plan->spreads_loops)
+      plan->lanes = tf_cpu_lay_out(group, best.subgroup, best.width, pieces);
+   plan->is_terse = demand.scattered_accesses > BRISK_SCATTERED_BUDGET;
 }

@@ -16,6 +16,9 @@ static const char deep_passes[] = "function(lower-expect,sroa,early-cse,simplify
 /* With one lane, finding vectors is up to LLVM. */
 static const char scalar_passes[] = "default<O2>";
 
+static const char brisk_passes[] =
+   "function(lower-expect,sroa,early-cse,simplifycfg,loop-mssa(loop-rotate,licm))";
+
 static const char draft_passes[] = "function(mem2reg)";
 
 static const struct {
@@ -66,11 +69,40 @@ prepare(struct tf_variant_request *request, const struct tf_cpu_key *key, struct
 
    struct tf_cpu_plan plan = tf_cpu_plan_lanes(request, subgroup);
    nir = request->nir;
+   if (request->key.is_brisk && tf_lane_count(&plan.lanes) > 1)
+      tf_cpu_economize(nir, &plan);
    if (tf_lane_count(&plan.lanes) == 1 && !request->key.is_draft)
       NIR_PASS(_, nir, tf_cpu_keep_vectors);
    NIR_PASS(_, nir, tf_cpu_interleave_private, tf_lane_count(&plan.lanes));
    tf_nir_dump(nir, "for the processor");
    return plan;
+}
+
+static struct tf_machine_description
+describe_machine(const struct tf_variant_request *request, const struct tf_lanes *lanes,
+                 const char *triple)
+{
+   const struct tf_cpu_key *key = request->driver_key;
+   struct tf_machine_description description = {
+      triple,
+      processors[key->isa].processor,
+      processors[key->isa].features,
+      passes,
+      LLVMObjectFile,
+      key->isa >= TF_CPU_AVX512 ? tf_cpu_mend_avx512 : NULL,
+      TF_FULL_EFFORT,
+      TF_CPU_MAX_FRAMES,
+   };
+   if (request->key.is_draft) {
+      description.passes = draft_passes;
+      description.effort = TF_NO_EFFORT;
+   } else if (tf_lane_count(lanes) == 1) {
+      description.passes = scalar_passes;
+   } else if (request->key.is_brisk) {
+      description.passes = brisk_passes;
+      description.effort = TF_SOME_EFFORT;
+   }
+   return description;
 }
 
 static bool
@@ -100,7 +132,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    }
    struct tf_cpu_translator cpu = {
       .base = {&tf_cpu_backend, &lanes, .log = log, .keeps_lines = true,
-               .cuts_long_functions = !request.key.is_draft},
+               .cuts_long_functions = !request.key.is_draft, .is_terse = plan.is_terse},
       .key = key,
       .nir = request.nir,
       /* Without a barrier, each chunk has finished before the next starts. */
@@ -117,17 +149,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
    if (tf_debug(TF_DEBUG_REPORT))
       cpu.base.findings = tf_findings_create(mem_ctx, lanes.width > 1 ? 16 : 1);
    char *triple = LLVMGetDefaultTargetTriple();
-   struct tf_machine_description description = {triple,
-                                                processors[key->isa].processor,
-                                                processors[key->isa].features,
-                                                request.key.is_draft        ? draft_passes
-                                                : tf_lane_count(&lanes) > 1 ? passes
-                                                                            : scalar_passes,
-                                                LLVMObjectFile,
-                                                key->isa >= TF_CPU_AVX512 ? tf_cpu_mend_avx512
-                                                                          : NULL,
-                                                request.key.is_draft,
-                                                TF_CPU_MAX_FRAMES};
+   struct tf_machine_description description = describe_machine(&request, &lanes, triple);
    LLVMTargetMachineRef machine = tf_machine_begin(&cpu.base, &description);
    LLVMMemoryBufferRef object = NULL;
    if (machine && tf_cpu_emit_entry(&cpu, tf_shapes_analyze(mem_ctx, request.nir, &lanes))) {
@@ -148,7 +170,7 @@ compile(void *mem_ctx, struct blob_reader *blob, struct blob *reply, char **log)
       .atomics = cpu.atomics,
       .flushes_denormals = flushes_denormals,
    };
-   if (object && !request.key.is_draft)
+   if (object && !request.key.is_draft && !request.key.is_brisk)
       tf_cpu_name_rivals(&cpu, header.rivals);
    if (has_strands) {
       header.strand_count = tf_chunk_count(&lanes);

@@ -223,8 +223,8 @@ load_scattered(const struct load *load)
    const struct tf_access *access = &load->access;
    struct tf_translator *t = access->t;
    /* A gather is no faster than its loads one by one, but far less code. */
-   bool prefers_rows = access->components > 1 || access->shape.level != TF_LANE ||
-                       tf_cpu(t)->key->isa == TF_CPU_BASELINE;
+   bool prefers_rows = tf_cpu(t)->key->isa == TF_CPU_BASELINE ||
+                       (!t->is_terse && (access->components > 1 || access->shape.level != TF_LANE));
    bool has_pairs = access->components == 2 && access->size == 4 &&
                     access->shape.level == TF_LANE && tf_cpu(t)->key->isa >= TF_CPU_AVX512;
    if (!prefers_rows) {
@@ -439,7 +439,7 @@ load_piece(const struct load *load, bool is_within_margin)
    } else if (table_size(access) &&
               (!access->shape.is_regular || table_size(access) <= 2 * WINDOW)) {
       load_from_table(load, table_size(access));
-   } else if (access->shape.level == TF_LANE && access->shape.is_regular) {
+   } else if (access->shape.level == TF_LANE && access->shape.is_regular && !t->is_terse) {
       tf_note(t, TF_FOUND_TESTED_GATHER);
       tf_cpu(t)->has_scattered_access |= tf_nir_block_frequency(access->intr->instr.block) > 1;
       struct tf_fork fork = tf_fork(t, tf_access_test_packed(access, load->piece, &span));

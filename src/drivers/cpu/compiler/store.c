@@ -120,7 +120,7 @@ store_rows(const struct store *store)
 static void
 store_scattered(const struct store *store)
 {
-   if (store->access.t->mask.count)
+   if (store->access.t->mask.count || store->access.t->is_terse)
       store_active_lanes(store);
    else
       store_rows(store);
@@ -196,7 +196,7 @@ store_piece(const struct store *store)
       tf_fork_end(t, fork);
    } else if (tf_access_private_rows(access)) {
       store_to_private_rows(store);
-   } else if (access->shape.level == TF_LANE && access->shape.is_regular) {
+   } else if (access->shape.level == TF_LANE && access->shape.is_regular && !t->is_terse) {
       tf_note(t, TF_FOUND_TESTED_SCATTER);
       struct tf_fork fork = tf_fork(t, tf_access_test_packed(access, store->piece, &span));
       store_span(store, &span, false);
