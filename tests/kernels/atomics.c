@@ -318,3 +318,84 @@ TF_TEST(atomic_additions_keep_denormals_if_the_device_does)
                                     "", sizeof(float), NULL);
    TF_CHECK_EQ(*out, ITEMS / 2);
 }
+
+/* Work-items add to four places by the given function, which returns what the place held. The
+ * result has those places, and then the sum of all that it returned. */
+static const cl_float *
+add_by(const char *function, const char *term)
+{
+   char source[2048];
+   snprintf(
+      source, sizeof(source),
+      "#define SWAP(old, new) as_float(atomic_cmpxchg((global int *)p, as_int(old), as_int(new)))\n"
+      "float add(volatile global float *p, float term, global int *tries) { %s }\n"
+      "kernel void k(global float *x) {\n"
+      "   float old = add(x + get_global_id(0) %% 4, %s, (global int *)x + 5);\n"
+      "   atomic_add((global int *)x + 4, (int)old);\n"
+      "}",
+      function, term);
+   return tf_run(source, 6 * sizeof(cl_float), NULL, 4096, 0);
+}
+
+static cl_uint
+bits_of(const cl_float *value)
+{
+   cl_uint bits;
+   memcpy(&bits, value, sizeof(bits));
+   return bits;
+}
+
+static const char *const additions[] = {
+   "float old; do old = *p; while (as_int(SWAP(old, old + term)) != as_int(old)); return old;",
+   "float old, seen = *p; do seen = (old = seen, SWAP(old, term + old)); while (as_int(seen) != as_int(old));"
+   "return seen;",
+   "float old = 7, sum, seen; while ((seen = SWAP(old, sum = old + term)) != old) old = seen;"
+   "return sum - term;",
+   "float old = *p, seen = SWAP(old, old + term); if (as_int(seen) == as_int(old)) return old;"
+   "do seen = (old = seen, SWAP(old, old + term)); while (as_int(seen) != as_int(old)); return old;",
+};
+
+TF_TEST(floats_are_added_by_swaps)
+{
+   for (unsigned i = 0; i < TF_COUNT(additions); i++) {
+      const cl_float *x = add_by(additions[i], "1");
+      TF_CHECK_MSG(x[0] == 1024 && x[3] == 1024 && bits_of(x + 4) == 4 * 1024 * 1023 / 2, "way %u",
+                   i);
+   }
+   const cl_float *x = add_by(
+      "while ((term = atomic_xchg(p, atomic_xchg(p, 0.0f) + term)) != 0.0f); return 0;", "2");
+   TF_CHECK(x[0] == 2048 && x[3] == 2048);
+   x = add_by(
+      "float old = *p, seen = SWAP(old, old + term); if (as_int(seen) != as_int(old))"
+      "do seen = (old = seen, SWAP(old, old + term)); while (as_int(seen) != as_int(old)); return 0;",
+      "3");
+   TF_CHECK(x[0] == 3072 && x[3] == 3072);
+}
+
+TF_TEST(such_sums_keep_denormals)
+{
+   if (!(TF_QUERY(cl_device_fp_config, clGetDeviceInfo, tf_device(), CL_DEVICE_SINGLE_FP_CONFIG) &
+         CL_FP_DENORM))
+      tf_test_skip("no denormals");
+   TF_CHECK_EQ(bits_of(add_by(additions[1], "as_float(3)")), 3 * 1024);
+}
+
+TF_TEST(other_loops_of_swaps_keep_their_meaning)
+{
+   const cl_float *x =
+      add_by("float old; do old = *p;"
+             "while (as_int(SWAP(old, fmax(old, term))) != as_int(old)); return 0;",
+             "get_global_id(0)");
+   TF_CHECK(x[0] == 4092 && x[3] == 4095);
+   /* The term depends on the place. */
+   x = add_by("float old; do old = *p;"
+              "while (as_int(SWAP(old, old + (old < 100 ? term : 0))) != as_int(old)); return 0;",
+              "1");
+   TF_CHECK(x[0] == 100 && x[3] == 100);
+   /* The first guess is wrong, and each attempt is counted. */
+   x = add_by(
+      "float old, seen = -1; do { atomic_inc(tries); seen = (old = seen, SWAP(old, old + term)); }"
+      "while (as_int(seen) != as_int(old)); return 0;",
+      "1");
+   TF_CHECK(x[0] == 1024 && bits_of(x + 5) >= 2 * 4096);
+}

@@ -1,5 +1,5 @@
-/* Instructions that do nothing, or nothing defined, and that SPIR-V or its reader would refuse. Such
- * code often stands where a program never comes, in macros and templates. */
+/* Instructions that do nothing, or nothing defined, and that SPIR-V or its reader would refuse.
+ * Such code often stands where a program never comes, in macros and templates. */
 #pragma once
 
 #include <llvm-c/Types.h>

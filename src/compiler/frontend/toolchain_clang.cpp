@@ -122,8 +122,8 @@ make_samplers_where_read(clang::CodeGenerator &generator)
 {
    llvm::Module &module = *generator.GetModule();
    for (llvm::GlobalVariable &variable : llvm::make_early_inc_range(module.globals())) {
-      auto *sampler =
-         llvm::dyn_cast_or_null<clang::VarDecl>(generator.GetDeclForMangledName(variable.getName()));
+      auto *sampler = llvm::dyn_cast_or_null<clang::VarDecl>(
+         generator.GetDeclForMangledName(variable.getName()));
       if (!sampler || !sampler->getType()->isSamplerT() || !sampler->getAnyInitializer())
          continue;
       auto bits = sampler->getAnyInitializer()->IgnoreParenImpCasts()->getIntegerConstantExpr(

@@ -9,7 +9,7 @@ add_library(tf_nir_passes STATIC
   inline.c lower_blocks.c lower_collectives.c lower_subgroups.c inputs.c insert_stubs.c keep_no_wrap.c lower_arguments.c lower_async_copies.c
   lower_builtin_calls.c lower_conversions.c lower_copies.c lower_fma.c lower_image_formats.c
   lower_inline_ptx.c lower_memory.c lower_printf.c lower_work_items.c narrow_integers.c optimize.c
-  order_pointers.c read_builtins_whole.c
+  order_pointers.c read_builtins_whole.c recognize_atomics.c
   restore_image_derefs.c set_float_rules.c shader.c shape_accesses.c
   hoist_addresses.c split_offsets.c pick_elements.c restore_constants.c
   split_private.c strides.c stubs.c survey_sharing.c

@@ -110,9 +110,9 @@ update_natively(nir_builder *b, nir_deref_instr *place, nir_atomic_op op, nir_de
                            .atomic_op = op);
 }
 
-static nir_def *
-update(nir_builder *b, const struct tf_target *target, nir_deref_instr *place, nir_atomic_op op,
-       nir_def *value)
+nir_def *
+tf_nir_update_atomically(nir_builder *b, const struct tf_target *target, nir_deref_instr *place,
+                         nir_atomic_op op, nir_def *value)
 {
    if (!is_native(target, op, value->bit_size))
       return update_by_swapping(b, place, op, value);
@@ -169,20 +169,23 @@ build_access(nir_builder *b, const struct tf_target *target, SpvOp opcode, nir_d
                                   1, ATOMIC_ACCESS);
       return NULL;
    case SpvOpAtomicFlagTestAndSet:
-      return nir_i2b(b, update(b, target, place, nir_atomic_op_xchg, nir_imm_int(b, 1)));
+      return nir_i2b(
+         b, tf_nir_update_atomically(b, target, place, nir_atomic_op_xchg, nir_imm_int(b, 1)));
    case SpvOpAtomicCompareExchange:
    case SpvOpAtomicCompareExchangeWeak:
       return swap(b, place, operands[2].ssa, operands[1].ssa);
    case SpvOpAtomicIIncrement:
    case SpvOpAtomicIDecrement:
-      return update(b, target, place, nir_atomic_op_iadd,
-                    nir_imm_intN_t(b, opcode == SpvOpAtomicIIncrement ? 1 : -1, bits));
+      return tf_nir_update_atomically(
+         b, target, place, nir_atomic_op_iadd,
+         nir_imm_intN_t(b, opcode == SpvOpAtomicIIncrement ? 1 : -1, bits));
    case SpvOpAtomicISub:
-      return update(b, target, place, nir_atomic_op_iadd, nir_ineg(b, operands[0].ssa));
+      return tf_nir_update_atomically(b, target, place, nir_atomic_op_iadd,
+                                      nir_ineg(b, operands[0].ssa));
    default:
       break;
    }
-   return update(b, target, place, operation_of(opcode), operands[0].ssa);
+   return tf_nir_update_atomically(b, target, place, operation_of(opcode), operands[0].ssa);
 }
 
 /* On the host an update is itself sequentially consistent, and one fence after each store does the

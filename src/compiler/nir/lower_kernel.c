@@ -94,7 +94,8 @@ resolve_calls(nir_shader *nir, const struct tf_target *target, bool optimizes, c
 
 /* Each step can give the others more constant offsets, or more pointers of a known space. */
 static void
-optimize_variables(nir_shader *nir, const struct tf_signature *kernel)
+optimize_variables(nir_shader *nir, const struct tf_target *target,
+                   const struct tf_signature *kernel)
 {
    NIR_PASS(_, nir, tf_nir_split_private);
    for (bool progress = true; progress;) {
@@ -106,6 +107,8 @@ optimize_variables(nir_shader *nir, const struct tf_signature *kernel)
          NIR_PASS(progress, nir, tf_nir_split_spaces, kernel);
       if (!progress)
          NIR_PASS(progress, nir, tf_nir_pick_elements);
+      if (!progress)
+         NIR_PASS(progress, nir, tf_nir_recognize_atomics, target);
    }
    NIR_PASS(_, nir, tf_nir_forward_stores);
    NIR_PASS(_, nir, tf_nir_drop_unseen_stores);
@@ -203,7 +206,7 @@ tf_nir_lower_kernel(void *mem_ctx, const struct tf_target *target, const struct 
    NIR_PASS(_, nir, tf_nir_lower_work_items);
    NIR_PASS(_, nir, nir_lower_system_values);
    NIR_PASS(_, nir, tf_nir_lower_copies);
-   optimize_variables(nir, kernel);
+   optimize_variables(nir, target, kernel);
 
    NIR_PASS(_, nir, tf_nir_lower_image_formats);
    NIR_PASS(_, nir, tf_nir_separate_block_images);

@@ -157,6 +157,10 @@ bool tf_nir_split_spaces(nir_shader *nir, const struct tf_signature *kernel);
 bool tf_nir_inherit_spaces(nir_shader *nir);
 bool tf_nir_lower_atomics(nir_shader *nir, const struct tf_target *target);
 bool tf_nir_lower_private_atomics(nir_shader *nir);
+bool tf_nir_recognize_atomics(nir_shader *nir, const struct tf_target *target);
+/* A relaxed update in the way that the target has. It may add control flow, and a variable. */
+nir_def *tf_nir_update_atomically(nir_builder *b, const struct tf_target *target,
+                                  nir_deref_instr *place, nir_atomic_op op, nir_def *value);
 /* What an atomic update or swap leaves in a place that held the given value. */
 nir_def *tf_nir_value_after_atomic(nir_builder *b, nir_intrinsic_instr *atomic, nir_def *old);
 bool tf_nir_lock_wide_atomics(nir_shader *nir, struct tf_kernel_ir *ir);
