@@ -5,14 +5,14 @@
 
 #include "run.h"
 
-#define GROUP 16
+#define GROUP 2
 #define COUNT (8 * GROUP)
 
 /* Each step reads what the last has stored, so a step that is repeated or lost changes the result.
  */
 static const char source[] =
    "kernel void k(global float4 *x, global const int *steps) {\n"
-   "   local float ring[16];\n"
+   "   local float ring[2];\n"
    "   int i = get_global_id(0), l = get_local_id(0);\n"
    "   for (int step = 0; step < steps[get_group_id(0)]; step++) {\n"
    "      ring[l] = x[i].x;\n"
@@ -71,17 +71,17 @@ TF_TEST(a_short_launch)
 
 TF_TEST(a_launch_whose_first_group_is_long)
 {
-   check_steps((cl_int[]){20000, 2, 3, 0, 1, 2, 3, 4}, 1);
+   check_steps((cl_int[]){160000, 2, 3, 0, 1, 2, 3, 4}, 1);
 }
 
 TF_TEST(a_launch_whose_later_group_is_long)
 {
-   check_steps((cl_int[]){1, 2, 3, 0, 1, 20000, 3, 4}, 1);
+   check_steps((cl_int[]){1, 2, 3, 0, 1, 160000, 3, 4}, 1);
 }
 
 TF_TEST(a_launch_whose_groups_add_up)
 {
-   check_steps((cl_int[]){200, 200, 200, 200, 200, 200, 200, 200}, 1);
+   check_steps((cl_int[]){1600, 1600, 1600, 1600, 1600, 1600, 1600, 1600}, 1);
 }
 
 TF_TEST(many_short_launches)

@@ -146,6 +146,8 @@ struct tf_cpu_call {
 void tf_cpu_run_strands(const struct tf_cpu_call *call);
 void tf_cpu_strand_pause(uint32_t is_barrier);
 
+/* A draft is replaced once it has done this much work, which takes some 25 microseconds. */
+#define TF_CPU_HOT_DRAFT_WORK 100000
 bool tf_cpu_suits_draft(const struct tf_kernel_ir *ir, double items);
 /* Runs the job's first groups on this thread. Returns how many it got done, and their work. */
 uint64_t tf_cpu_run_draft(const struct tf_job *job, const struct tf_kernel_ir *ir,

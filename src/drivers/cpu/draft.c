@@ -35,13 +35,14 @@ allowance(const struct tf_kernel_ir *ir)
 }
 
 /* Work-items that talk to each other could tell that they no longer run in step, and what they have
- * told others cannot be undone. */
+ * told others cannot be undone. A draft that its first launch makes hot only delays its successor.
+ */
 bool
 tf_cpu_suits_draft(const struct tf_kernel_ir *ir, double items)
 {
    return !ir->subgroup_size && !ir->synchronizes && !ir->synchronizes_locally &&
           ir->instruction_count <= TF_CPU_MAX_DRAFT_SIZE &&
-          items * ir->instruction_count * (ir->has_loop ? LOOP_FACTOR : 1) <= (double)allowance(ir);
+          items * ir->instruction_count * (ir->has_loop ? LOOP_FACTOR : 1) <= TF_CPU_HOT_DRAFT_WORK;
 }
 
 void

@@ -18,8 +18,6 @@
 #define NEAR_CACHE_SIZE (4 << 20)
 /* Prefetching reaches so many work-items ahead. Past the end of a row it would fetch in vain. */
 #define MIN_PREFETCHED_ROW 256
-/* A draft is replaced once it has done this much work, which takes some 25 microseconds. */
-#define HOT_DRAFT_WORK 100000
 
 struct plan {
    struct tf_launch_hints hints;
@@ -194,7 +192,8 @@ run_draft(struct tf_driver_kernel *kernel, struct tf_driver_variant *draft,
    run->first_group = tf_cpu_run_draft(&(struct tf_job){run_range, run, groups_left(run)},
                                        tf_driver_kernel_ir(kernel), run->code, &work);
    uint64_t before = atomic_fetch_add(&draft->work, work);
-   if (!groups_left(run) && before < HOT_DRAFT_WORK && before + work >= HOT_DRAFT_WORK)
+   if (!groups_left(run) && before < TF_CPU_HOT_DRAFT_WORK &&
+       before + work >= TF_CPU_HOT_DRAFT_WORK)
       tf_driver_variant_improve(kernel, draft, query, TF_DRAFT_RETIRES);
    tf_driver_variant_release(draft, 0);
    return !groups_left(run);
