@@ -200,6 +200,22 @@ tf_access_picks_row(const struct tf_access *access, unsigned piece, unsigned row
                         "");
 }
 
+unsigned
+tf_access_per_word(const struct tf_access *access, unsigned stride)
+{
+   return access->size < 4 && stride * access->size >= 8 ? 4 / access->size : 1;
+}
+
+struct tf_access
+tf_access_as_words(const struct tf_access *access)
+{
+   struct tf_access words = *access;
+   words.components = DIV_ROUND_UP(access->components * access->size, 4);
+   words.size = 4;
+   words.element = tf_int_type(access->t, 32);
+   return words;
+}
+
 static void
 fill_owners(const struct tf_access *access, struct tf_span *span)
 {

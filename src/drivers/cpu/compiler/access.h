@@ -53,6 +53,11 @@ unsigned tf_access_private_rows(const struct tf_access *access);
 LLVMValueRef tf_access_picks_row(const struct tf_access *access, unsigned piece, unsigned row,
                                  LLVMValueRef *start);
 
+/* How many components to shuffle as one word, in rows of so many elements; 1 for each alone. */
+unsigned tf_access_per_word(const struct tf_access *access, unsigned stride);
+/* The same bytes as whole words, for shuffling alone. */
+struct tf_access tf_access_as_words(const struct tf_access *access);
+
 /* A run of elements that holds all that a piece reaches. */
 struct tf_span {
    LLVMValueRef start;

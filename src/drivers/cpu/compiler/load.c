@@ -63,12 +63,38 @@ unzip(const struct load *load, LLVMValueRef block, unsigned stride, unsigned com
             component + i * step, 2 * step);
 }
 
+/* Words are the cheapest elements to shuffle, and bytes and shorts come out of them by shifts. */
+static void
+split_rows(const struct load *load, LLVMValueRef block, unsigned stride)
+{
+   const struct tf_access *access = &load->access;
+   struct tf_translator *t = access->t;
+   unsigned per_word = tf_access_per_word(access, stride);
+   if (per_word == 1) {
+      unzip(load, block, stride, 0, 1);
+      return;
+   }
+   struct load words = {tf_access_as_words(access)};
+   for (unsigned i = 0; i < words.access.components; i++)
+      words.results[i] = tf_variable(t, LLVMVectorType(words.access.element, access->width));
+   unsigned length = access->width * stride;
+   block = LLVMBuildBitCast(t->builder, tf_slice(t, block, 0, 1, length),
+                            LLVMVectorType(words.access.element, length / per_word), "");
+   unzip(&words, block, stride / per_word, 0, 1);
+   for (unsigned c = 0; c < access->components; c++) {
+      LLVMValueRef word = tf_read_variable(t, words.results[c / per_word]);
+      word = LLVMBuildLShr(t->builder, word,
+                           tf_int_like(word, (uint64_t)c % per_word * access->size * 8), "");
+      set_result(load, c, tf_resize(t, word, access->size * 8, false));
+   }
+}
+
 static void
 distribute(const struct load *load, const struct tf_span *span, LLVMValueRef block)
 {
    const struct tf_access *access = &load->access;
    if (util_is_power_of_two_nonzero(span->stride) && !span->has_repeats) {
-      unzip(load, block, span->stride, 0, 1);
+      split_rows(load, block, span->stride);
       return;
    }
    for (unsigned c = 0; c < access->components; c++) {
@@ -131,7 +157,7 @@ load_rows(const struct load *load, LLVMValueRef offsets)
       else
          column = LLVMBuildInsertElement(t->builder, column, row, tf_int(t, 32, lane), "");
    }
-   unzip(load, stride > 1 ? tf_concatenate(t, rows, access->width) : column, stride, 0, 1);
+   split_rows(load, stride > 1 ? tf_concatenate(t, rows, access->width) : column, stride);
 }
 
 static LLVMValueRef

@@ -25,12 +25,35 @@ zip(const struct store *store, unsigned stride, unsigned component, unsigned ste
                      length);
 }
 
+/* The reverse of a load's split_rows. */
+static LLVMValueRef
+join_rows(const struct store *store, unsigned stride)
+{
+   const struct tf_access *access = &store->access;
+   struct tf_translator *t = access->t;
+   unsigned per_word = tf_access_per_word(access, stride);
+   if (per_word == 1)
+      return zip(store, stride, 0, 1);
+   struct store words = {tf_access_as_words(access)};
+   for (unsigned c = 0; c < access->components; c++) {
+      /* One undefined component must not spoil the others in its word. */
+      LLVMValueRef part =
+         tf_resize(t, LLVMBuildFreeze(t->builder, store->components[c], ""), 32, false);
+      part = LLVMBuildShl(t->builder, part,
+                          tf_int_like(part, (uint64_t)c % per_word * access->size * 8), "");
+      LLVMValueRef *word = &words.components[c / per_word];
+      *word = *word ? LLVMBuildOr(t->builder, *word, part, "") : part;
+   }
+   return LLVMBuildBitCast(t->builder, zip(&words, stride / per_word, 0, 1),
+                           LLVMVectorType(access->element, access->width * stride), "");
+}
+
 static LLVMValueRef
 assemble(const struct store *store, const struct tf_span *span)
 {
    const struct tf_access *access = &store->access;
    if (span->length == span->stride * access->width && util_is_power_of_two_nonzero(span->stride))
-      return zip(store, span->stride, 0, 1);
+      return join_rows(store, span->stride);
    return tf_shuffle(access->t, tf_concatenate(access->t, store->components, access->components),
                      NULL, span->owners, span->length);
 }
@@ -105,7 +128,7 @@ store_rows(const struct store *store)
    const struct tf_access *access = &store->access;
    struct tf_translator *t = access->t;
    unsigned stride = util_next_power_of_two(access->components);
-   LLVMValueRef rows = zip(store, stride, 0, 1), memory = NULL;
+   LLVMValueRef rows = join_rows(store, stride), memory = NULL;
    for (unsigned lane = 0; lane < access->width; lane++) {
       LLVMValueRef row = stride > 1
                             ? tf_slice(t, rows, lane * stride, 1, access->components)
