@@ -392,10 +392,27 @@ TF_TEST(other_loops_of_swaps_keep_their_meaning)
               "while (as_int(SWAP(old, old + (old < 100 ? term : 0))) != as_int(old)); return 0;",
               "1");
    TF_CHECK(x[0] == 100 && x[3] == 100);
+   x = add_by("float old; do old = *p; while (as_int(SWAP(old, old +"
+              "(((global float *)p)[*tries] < 100 ? term : 0))) != as_int(old)); return 0;",
+              "1");
+   TF_CHECK(x[0] == 100 && x[3] == 100);
    /* The first guess is wrong, and each attempt is counted. */
    x = add_by(
       "float old, seen = -1; do { atomic_inc(tries); seen = (old = seen, SWAP(old, old + term)); }"
       "while (as_int(seen) != as_int(old)); return 0;",
       "1");
    TF_CHECK(x[0] == 1024 && bits_of(x + 5) >= 2 * 4096);
+}
+
+TF_TEST(a_place_is_empty_between_two_exchanges)
+{
+   const cl_float *x = tf_run("kernel void k(global float *p) {\n"
+                              "   float term = 1, old;\n"
+                              "   do {\n"
+                              "      old = atomic_xchg(p, 0.0f);\n"
+                              "      term = atomic_xchg(p, old + (term + p[get_global_id(0)]));\n"
+                              "   } while (term != 0.0f);\n"
+                              "}",
+                              sizeof(cl_float), &(cl_float){10}, 1, 1);
+   TF_CHECK_EQ(*x, 11);
 }

@@ -192,15 +192,16 @@ TF_TEST(vectors_may_be_stored_through_an_unset_pointer_where_nobody_comes)
 
 TF_TEST(code_that_is_never_reached_need_not_make_sense)
 {
-   const cl_int *out = tf_run("kernel void k(global int *out) {\n"
-                              "   int3 v __attribute__((annotate(\"note\"))) = 7;\n"
-                              "   __builtin_prefetch(0);\n"
-                              "   if (out[0]) {\n"
-                              "      v[3] = *(global int *)0;\n"
-                              "      *(global int *)0 = v[3];\n"
-                              "   }\n"
-                              "   out[0] = v.z;\n"
-                              "}",
-                              sizeof(cl_int), NULL, 1, 1);
+   const cl_int *out =
+      tf_run("kernel void k(global int *out) {\n"
+             "   int3 v __attribute__((annotate(\"note\"))) = 7;\n"
+             "   __builtin_prefetch(0);\n"
+             "   if (out[0]) {\n"
+             "      v[3] = *(global int *)0;\n"
+             "      *(global int *)0 = v[3];\n"
+             "   }\n"
+             "   ((global struct { int a __attribute__((annotate(\"note\"))); } *)out)->a = v.z;\n"
+             "}",
+             sizeof(cl_int), NULL, 1, 1);
    TF_CHECK_EQ(*out, 7);
 }

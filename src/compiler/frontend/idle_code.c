@@ -46,7 +46,8 @@ is_idle(LLVMValueRef instr)
 {
    switch (LLVMGetInstructionOpcode(instr)) {
    case LLVMCall:
-      return !LLVMGetFirstUse(instr) && is_hint(LLVMGetCalledValue(instr));
+      return is_intrinsic(LLVMGetCalledValue(instr), "llvm.ptr.annotation") ||
+             (!LLVMGetFirstUse(instr) && is_hint(LLVMGetCalledValue(instr)));
    case LLVMLoad:
       return LLVMIsAConstantPointerNull(LLVMGetOperand(instr, 0));
    case LLVMStore:
@@ -68,7 +69,7 @@ tf_llvm_remove_idle_code(LLVMModuleRef module)
       if (!is_idle(instr))
          continue;
       if (LLVMGetFirstUse(instr))
-         LLVMReplaceAllUsesWith(instr, LLVMIsAInsertElementInst(instr)
+         LLVMReplaceAllUsesWith(instr, LLVMIsAInsertElementInst(instr) || LLVMIsACallInst(instr)
                                           ? LLVMGetOperand(instr, 0)
                                           : LLVMConstNull(LLVMTypeOf(instr)));
       LLVMInstructionEraseFromParent(instr);

@@ -98,7 +98,17 @@ only_block(struct exec_list *list)
              : NULL;
 }
 
-/* A load that may see the place change could make a term depend on what the swap checks. */
+static void *
+base_of(nir_deref_instr *deref)
+{
+   while (nir_deref_instr_parent(deref))
+      deref = nir_deref_instr_parent(deref);
+   return deref->deref_type == nir_deref_type_cast ? (void *)deref->parent.ssa : deref->var;
+}
+
+/* A load that sees the place could make the term depend on what the swap checks. Through another
+ * pointer that would be a data race, unless the load comes while an exchange has emptied the place.
+ */
 static bool
 is_harmless(nir_intrinsic_instr *intr, const struct update *update)
 {
@@ -106,8 +116,11 @@ is_harmless(nir_intrinsic_instr *intr, const struct update *update)
       return true;
    if (intr->intrinsic != nir_intrinsic_load_deref)
       return nir_intrinsic_can_reorder(intr);
+   nir_deref_instr *read = nir_src_as_deref(intr->src[0]);
+   nir_deref_instr *place = nir_src_as_deref(update->swap->src[0]);
    return !(nir_intrinsic_access(intr) & (ACCESS_VOLATILE | ACCESS_ATOMIC)) &&
-          place_of(intr) != place_of(update->swap);
+          nir_intrinsic_atomic_op(update->swap) != nir_atomic_op_xchg &&
+          (!(read->modes & place->modes) || base_of(read) != base_of(place));
 }
 
 /* Whether the block does nothing that can be seen, but for getting the old value and swapping. */
