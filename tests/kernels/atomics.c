@@ -392,10 +392,6 @@ TF_TEST(other_loops_of_swaps_keep_their_meaning)
               "while (as_int(SWAP(old, old + (old < 100 ? term : 0))) != as_int(old)); return 0;",
               "1");
    TF_CHECK(x[0] == 100 && x[3] == 100);
-   x = add_by("float old; do old = *p; while (as_int(SWAP(old, old +"
-              "(((global float *)p)[*tries] < 100 ? term : 0))) != as_int(old)); return 0;",
-              "1");
-   TF_CHECK(x[0] == 100 && x[3] == 100);
    /* The first guess is wrong, and each attempt is counted. */
    x = add_by(
       "float old, seen = -1; do { atomic_inc(tries); seen = (old = seen, SWAP(old, old + term)); }"
@@ -415,4 +411,15 @@ TF_TEST(a_place_is_empty_between_two_exchanges)
                               "}",
                               sizeof(cl_float), &(cl_float){10}, 1, 1);
    TF_CHECK_EQ(*x, 11);
+}
+
+/* A GPU's plain load may find a stale value in its cache. */
+TF_TEST(a_term_may_read_the_place_by_an_index)
+{
+   tf_need_cpu_driver();
+   const cl_float *x =
+      add_by("float old; do old = *p; while (as_int(SWAP(old, old +"
+             "(((global float *)p)[*tries] < 100 ? term : 0))) != as_int(old)); return 0;",
+             "1");
+   TF_CHECK(x[0] == 100 && x[3] == 100);
 }
