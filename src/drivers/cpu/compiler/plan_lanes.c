@@ -74,7 +74,7 @@ plan_vectors(struct tf_variant_request *request, unsigned subgroup, struct tf_cp
    bool may_spread = !subgroup && (!key->layout || key->layout == TF_CPU_SPREAD_LAYOUT);
    unsigned components = may_spread ? tf_cpu_usual_components(nir, width) : 0;
    /* Unrolling would change which lanes meet in an iteration. */
-   if (!subgroup && key->layout != TF_CPU_SCALAR_LAYOUT)
+   if (!subgroup && key->layout != TF_CPU_SCALAR_LAYOUT && !request->key.is_brisk)
       NIR_PASS(_, nir, tf_cpu_unroll_walks);
    tf_variant_find_buffers(request);
    prepare_translation(nir);
