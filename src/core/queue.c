@@ -14,6 +14,7 @@
 #include "core/process.h"
 #include "util/os_time.h"
 #include "util/tf_debug.h"
+#include "util/tf_pool.h"
 
 #define WORKER_DELAY_NS 200000
 /* An application that never waits is held back here, or its commands would fill the memory. */
@@ -186,6 +187,7 @@ serve(void *data)
 {
    struct tf_queue *queue = data;
    tf_thread_is_worker = true;
+   tf_pool_client = queue;
    simple_mtx_lock(&queue->lock);
    for (uint64_t serial_seen = 0; !queue->is_closing;) {
       uint32_t calls = tf_signal_count(&queue->worker_call);
@@ -339,6 +341,8 @@ wait_locked(struct tf_queue *queue, struct goal goal)
          if (is_reached(queue, goal))
             break;
          simple_mtx_unlock(&queue->lock);
+         if (helps)
+            tf_pool_help(queue);
          tf_signal_wait(&queue->progress, seen, TF_SPIN_NS);
          simple_mtx_lock(&queue->lock);
       }

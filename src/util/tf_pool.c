@@ -35,6 +35,7 @@ struct tf_pool {
 
    alignas(128) _Atomic uint32_t guests; /* OPEN, plus the number of workers in the job. */
    struct tf_signal left;
+   _Atomic(const void *) client; /* For whom the job is. */
    struct tf_job job;
    uint64_t smallest_piece, largest_piece;
    unsigned share_count;
@@ -48,6 +49,7 @@ struct tf_pool {
 
 static struct tf_pool whole_machine;
 static _Thread_local struct tf_pool *chosen;
+_Thread_local const void *tf_pool_client;
 
 /* The last piece is how long the others may have to wait, and in an uneven job it is a costly one,
  * with all threads on one share. So pieces shrink as a share runs out. */
@@ -67,15 +69,23 @@ work(struct tf_pool *pool, unsigned thread)
    }
 }
 
+/* More threads than cores would hold up each other's pieces. */
 static bool
 join(struct tf_pool *pool)
 {
    uint32_t guests = atomic_load(&pool->guests);
-   while (guests & OPEN) {
+   while (guests & OPEN && (guests & ~OPEN) + 1 < pool->thread_count) {
       if (atomic_compare_exchange_weak(&pool->guests, &guests, guests + 1))
          return true;
    }
    return false;
+}
+
+static void
+end_visit(struct tf_pool *pool)
+{
+   if (atomic_fetch_sub(&pool->guests, 1) == 1)
+      tf_signal_raise(&pool->left);
 }
 
 static void
@@ -94,8 +104,7 @@ serve(void *data)
    for (uint32_t seen; seen = tf_signal_count(&pool->posted), !pool->is_closed;) {
       if (join(pool)) {
          work(pool, share - pool->shares);
-         if (atomic_fetch_sub(&pool->guests, 1) == 1)
-            tf_signal_raise(&pool->left);
+         end_visit(pool);
       }
       tf_signal_wait(&pool->posted, seen, LINGER_NS);
    }
@@ -134,6 +143,7 @@ share_out(struct tf_pool *pool, const struct tf_job *job, uint64_t begin)
 {
    uint64_t count = job->count - begin;
    pool->job = *job;
+   atomic_store_explicit(&pool->client, tf_pool_client, memory_order_relaxed);
    pool->share_count = MIN2(pool->thread_count, count);
    uint64_t pieces = job->cost_ns ? MAX2(job->cost_ns / pool->share_count / MIN_PIECE_NS, 1)
                                   : (uint64_t)PIECES_PER_SHARE * PIECES_PER_SHARE;
@@ -184,6 +194,21 @@ tf_pool_run(const struct tf_job *job)
    else
       run_with_pool(chosen ? chosen : &whole_machine, job);
    tf_fp_mode_leave(callers);
+}
+
+void
+tf_pool_help(const void *client)
+{
+   struct tf_pool *pool = &whole_machine;
+   if (pool->client != client || !join(pool))
+      return;
+   /* Another job may have begun meanwhile. */
+   if (pool->client == client) {
+      tf_fp_mode callers = tf_fp_mode_enter(TF_FP_MODE_DEFAULT);
+      work(pool, pool->share_count - 1);
+      tf_fp_mode_leave(callers);
+   }
+   end_visit(pool);
 }
 
 struct tf_pool *

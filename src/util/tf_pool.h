@@ -16,6 +16,13 @@ struct tf_job {
  * thread where they can, so that its data stays in that core's cache. */
 void tf_pool_run(const struct tf_job *job);
 
+/* For whom this thread's jobs are, or NULL. */
+extern _Thread_local const void *tf_pool_client;
+
+/* Works on that client's job, if one is under way in the process's pool and a worker has not come.
+ */
+void tf_pool_help(const void *client);
+
 /* A further pool, in which so many threads work on a job, counting the caller. They start on first
  * need. NULL if memory runs out. */
 struct tf_pool *tf_pool_create(unsigned size);
