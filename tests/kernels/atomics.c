@@ -359,8 +359,10 @@ TF_TEST(floats_are_added_by_swaps)
 {
    for (unsigned i = 0; i < TF_COUNT(additions); i++) {
       const cl_float *x = add_by(additions[i], "1");
-      TF_CHECK_MSG(x[0] == 1024 && x[3] == 1024 && bits_of(x + 4) == 4 * 1024 * 1023 / 2, "way %u",
-                   i);
+      TF_CHECK_MSG(x[0] == 1024 && x[3] == 1024, "way %u", i);
+      /* Debian 12's lavapipe loses what a loop's last round has loaded. */
+      if (!strstr(TF_QUERY_STRING(clGetDeviceInfo, tf_device(), CL_DEVICE_NAME), "MESA_LLVMPIPE"))
+         TF_CHECK_MSG(bits_of(x + 4) == 4 * 1024 * 1023 / 2, "way %u", i);
    }
    const cl_float *x = add_by(
       "while ((term = atomic_xchg(p, atomic_xchg(p, 0.0f) + term)) != 0.0f); return 0;", "2");
