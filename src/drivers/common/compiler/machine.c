@@ -87,7 +87,7 @@ limit_sums(bool are_short)
    were_short = are_short;
 }
 
-/* Together they take a fifth of the code generator's time, and gain a few percent. */
+/* Together they take about a sixth of the code generator's time, and gain a few percent. */
 static void
 skip_polishing(bool skips)
 {
