@@ -124,19 +124,20 @@ make_samplers_where_read(clang::CodeGenerator &generator)
    for (llvm::GlobalVariable &variable : llvm::make_early_inc_range(module.globals())) {
       auto *sampler = llvm::dyn_cast_or_null<clang::VarDecl>(
          generator.GetDeclForMangledName(variable.getName()));
-      if (!sampler || !sampler->getType()->isSamplerT() || !sampler->getAnyInitializer())
+      const clang::Expr *modes = sampler ? sampler->getAnyInitializer() : nullptr;
+      clang::Expr::EvalResult bits;
+      if (!modes || !sampler->getType()->isSamplerT() ||
+          !modes->IgnoreParenImpCasts()->EvaluateAsInt(bits, sampler->getASTContext()))
          continue;
-      auto bits = sampler->getAnyInitializer()->IgnoreParenImpCasts()->getIntegerConstantExpr(
-         sampler->getASTContext());
       for (llvm::User *user : llvm::make_early_inc_range(variable.users())) {
          auto *load = llvm::dyn_cast<llvm::LoadInst>(user);
-         if (!bits || !load)
+         if (!load)
             continue;
          llvm::IRBuilder<> builder(load);
          llvm::CallInst *call =
             builder.CreateCall(module.getOrInsertFunction("__translate_sampler_initializer",
                                                           load->getType(), builder.getInt32Ty()),
-                               builder.getInt32(bits->getZExtValue()));
+                               builder.getInt32(bits.Val.getInt().getZExtValue()));
          load->replaceAllUsesWith(call);
          load->eraseFromParent();
       }
