@@ -24,7 +24,7 @@ struct plan {
    struct tf_cpu_key key;
    uint32_t groups[3];
    uint32_t size[2]; /* In work-items, if the groups overhang. */
-   bool takes_draft;
+   bool takes_draft, takes_brisk;
    bool is_cramped; /* In the shape of tiny launches, though wider chunks would be faster. */
 };
 
@@ -157,6 +157,7 @@ plan_launch(struct pipe_screen *screen, const struct tf_kernel_ir *ir,
        .streams = hints->total_bytes > tf_topology()->cache_size},
       {grid->grid[0], grid->grid[1], grid->grid[2]},
       .takes_draft = !is_hot && !hints->is_timed && tf_cpu_suits_draft(ir, items),
+      .takes_brisk = !hints->is_timed,
    };
    uint16_t *local_size = plan.hints.facts.local_size;
    bool regroups = hints->is_whole && hints->facts.small_range &&
@@ -250,12 +251,9 @@ tf_cpu_launch_grid(struct pipe_context *context, const struct pipe_grid_info *gr
                      .launch = &state->launch,
                      .groups = {plan.groups[0], plan.groups[1], plan.groups[2]}};
    struct tf_cpu_full_key key;
-   struct tf_variant_query query = {&plan.hints,
-                                    run.inputs,
-                                    &key,
-                                    tf_cpu_complete_key(state, plan.key, &key),
-                                    plan.takes_draft,
-                                    !state->base.hints->is_timed};
+   struct tf_variant_query query = {
+      &plan.hints,      run.inputs,      &key, tf_cpu_complete_key(state, plan.key, &key),
+      plan.takes_draft, plan.takes_brisk};
    char *log;
    struct tf_driver_variant *variant = tf_driver_variant_acquire(kernel, &query, &log);
    if (variant && variant->is_draft && !run_draft(kernel, variant, &query, &run)) {
@@ -288,7 +286,7 @@ tf_cpu_compile_ahead(struct pipe_screen *screen, void *kernel, const struct pipe
    size += offsetof(struct tf_cpu_full_key, slots);
    tf_driver_variant_order_ahead(kernel,
                                  &(struct tf_variant_query){&plan.hints, NULL, &key, size,
-                                                            plan.takes_draft, !hints->is_timed});
+                                                            plan.takes_draft, plan.takes_brisk});
 }
 
 bool
